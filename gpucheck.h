@@ -1911,7 +1911,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3534497611 1792461"
+#define GPUC_CODE_SUM "3196046341 1795407"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7723,11 +7723,12 @@ typedef struct {
     bool has_parameters; /* false if not even their number is known */
     bool is_declared;    /* the parameters' kinds come from the kernel's C++ declaration */
     GPUC_LIST(gpuc_parameter) parameters;
-    bool points_to_constant[256]; /* for each of the first parameters */
-    uint64_t required_group[3];   /* zeros if the kernel names none */
-    uint64_t cluster[3];          /* in groups; zeros if the kernel names none */
-    bool grid_counts_clusters;    /* and not groups, as after __block_size__ */
-    uint64_t max_group_items;     /* what AMD code was compiled for; else 0 */
+    GPUC_LIST(gpuc_pointee) pointees; /* as many as those */
+    bool points_to_constant[256];     /* for each of the first parameters */
+    uint64_t required_group[3];       /* zeros if the kernel names none */
+    uint64_t cluster[3];              /* in groups; zeros if the kernel names none */
+    bool grid_counts_clusters;        /* and not groups, as after __block_size__ */
+    uint64_t max_group_items;         /* what AMD code was compiled for; else 0 */
 } gpuc_code_kernel;
 
 /* Starts zeroed. */
@@ -7752,12 +7753,18 @@ typedef struct {
 GPUC_INTERNAL void gpuc_code_info_free(gpuc_code_info *info);
 /* NULL if no kernel has that symbol. */
 GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info, const char *symbol);
-/* Sets the parameters, which then point into `kernel`, the required group and the cluster. */
+/* Sets the parameters and pointees, which then point into `kernel`, the required group and the cluster. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_describe(const gpuc_code_kernel *kernel,
                                                              gpuc_kernel_info *info);
 
+/* From a pointer's type in OpenCL C, such as "float4*". Behind a typedef or a struct, only `is_const` is set.
+ */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const);
+
 /* For the readers. The first makes a copy that lasts as long as `info`. */
 GPUC_INTERNAL char *gpuc_code_keep(gpuc_code_info *info, const void *bytes, size_t size);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void
+gpuc_code_add_parameter(gpuc_code_kernel *kernel, gpuc_parameter parameter, gpuc_pointee pointee);
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol,
                                                                  size_t size, bool writable);
 
@@ -7811,6 +7818,8 @@ GPUC_INTERNAL gpuc_cu_target gpuc_cu_named_target(const char *options);
 GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                               const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
                                               gpuc_log *log);
+/* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
 
 /* OpenCL C */
 
@@ -7897,7 +7906,7 @@ GPUC_INTERNAL void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int
 /* PTX as text: its tokens, and what it declares. */
 
 /* Starts a note on an earlier kernel. Notes are comments that keep what PTX has no place for:
- *     parameter KERNEL INDEX NAME TYPE
+ *     parameter KERNEL INDEX NAME [const] TYPE
  *     group KERNEL X Y Z */
 #define GPUC_PTX_NOTE "\n//gpuc "
 
@@ -10934,6 +10943,14 @@ gpuc_cu_target gpuc_cu_named_target(const char *options)
     return target;
 }
 
+const char *gpuc_cu_ptx_of(const gpuc_text *code)
+{
+    const char *start = gpuc_text_string(code), *ptx = start + code->size;
+    while (ptx > start && ptx[-1])
+        ptx--;
+    return ptx;
+}
+
 /* Adds the include folder under `root` to the options, if it has the vendor's headers. */
 static void gpuc_cu_try_headers(const gpuc_cu_vendor *vendor, const char *root, const char *step,
                                 gpuc_names *includes)
@@ -11040,8 +11057,10 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, compile), result, log);
     }
     result = gpuc_cu_rtc_fetch(program, calls->code_size, calls->code, code);
-    if (result == 0 && code->size == 0 && calls->ptx)
-        result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
+    if (code->size) gpuc_text_append(code, "", 1);
+    const size_t binary_size = code->size;
+    if (result == 0 && calls->ptx) result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
+    gpuc_text_truncate(code, binary_size + strlen(gpuc_text_string(code) + binary_size));
     if (result != 0 || *gpuc_text_string(code))
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, code), result, log);
     log->print(log,
@@ -19656,6 +19675,8 @@ static gpuc_pack_value gpuc_pack_next(gpuc_pack *pack)
     const unsigned tag = (unsigned)gpuc_pack_number(pack, 1);
     if (tag < 0xc0)
         value.number = tag < 0x80 ? tag : tag < 0xa0 ? tag & 15 : tag & 31;
+    else if (tag == 0xc3)
+        value.number = true;
     else if (tag >= 0xca && tag <= 0xd3)
         value.number = gpuc_pack_number(pack, 1U << (tag & 3));
     else if (tag >= 0xd9 && tag <= 0xdb)
@@ -19705,7 +19726,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, g
 {
     gpuc_parameter parameter = GPUC_ZEROED;
     const char *passing = NULL;
-    bool constant = false;
+    bool constant = false, is_const = false;
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".size")) parameter.size = (size_t)value.number;
@@ -19713,6 +19734,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, g
         if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, info);
         if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, info);
         if (gpuc_pack_is(key, ".address_space")) constant = gpuc_pack_is(value, "constant");
+        if (gpuc_pack_is(key, ".is_const")) is_const = value.number != 0;
         gpuc_pack_skip(pack, value.children);
     }
     if (!passing) pack->damaged = true;
@@ -19721,7 +19743,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, g
     parameter.kind = gpuc_amd_kind(passing, parameter.type);
     if (constant && kernel->parameters.count < GPUC_COUNT_OF(kernel->points_to_constant))
         kernel->points_to_constant[kernel->parameters.count] = true;
-    *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
+    gpuc_code_add_parameter(kernel, parameter, gpuc_pointee_of_type(parameter.type, constant || is_const));
 }
 
 static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_code_info *info)
@@ -20077,8 +20099,10 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
 /* ==== src/compile/code_info.c ==== */
 void gpuc_code_info_free(gpuc_code_info *info)
 {
-    for (size_t i = 0; i < info->kernels.count; i++)
+    for (size_t i = 0; i < info->kernels.count; i++) {
         free(info->kernels.items[i].parameters.items);
+        free(info->kernels.items[i].pointees.items);
+    }
     free(info->kernels.items);
     gpuc_names_free(&info->variables);
     gpuc_names_free(&info->imports);
@@ -20099,8 +20123,36 @@ void gpuc_code_describe(const gpuc_code_kernel *kernel, gpuc_kernel_info *info)
     info->parameter_count = kernel->parameters.count;
     if (kernel->has_parameters)
         info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
+    if (kernel->pointees.count == kernel->parameters.count) info->pointees = kernel->pointees.items;
     memcpy(info->required_group, kernel->required_group, sizeof info->required_group);
     memcpy(info->cluster, kernel->cluster, sizeof info->cluster);
+}
+
+gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const)
+{
+    static const char *const names[] = {"char", "short", "int", "long", "half", "float", "double"};
+    static const size_t sizes[] = {1, 2, 4, 8, 2, 4, 8};
+    gpuc_pointee pointee = {GPUC_PARAMETER_UNKNOWN, 0, is_const};
+    for (size_t i = 0; type && i < GPUC_COUNT_OF(names); i++) {
+        const char *at = type;
+        if (i < 4 && !gpuc_skip_prefix(&at, "unsigned ")) gpuc_skip_prefix(&at, "u");
+        if (!gpuc_skip_prefix(&at, names[i])) continue;
+        /* Other numbers than a vector's make the name of a typedef, such as float32. */
+        char *rest = gpuc_copy_bytes(at, strcspn(at, " *"));
+        at += strlen(rest);
+        if ((!*rest || gpuc_has_word("2 3 4 8 16", rest)) && strcmp(at + strspn(at, " "), "*") == 0) {
+            pointee.kind = i < 4 ? GPUC_PARAMETER_INTEGER : GPUC_PARAMETER_REAL;
+            pointee.size = sizes[i];
+        }
+        free(rest);
+    }
+    return pointee;
+}
+
+void gpuc_code_add_parameter(gpuc_code_kernel *kernel, gpuc_parameter parameter, gpuc_pointee pointee)
+{
+    *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
+    *GPUC_PUSH(gpuc_pointee, kernel->pointees) = pointee;
 }
 
 void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol, size_t size, bool writable)
@@ -21004,6 +21056,7 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
                                               gpuc_code_kernel *kernel)
 {
     gpuc_parameter *parameter = GPUC_PUSH(gpuc_parameter, kernel->parameters);
+    gpuc_pointee *pointee = GPUC_PUSH(gpuc_pointee, kernel->pointees);
     for (; !strchr(",)", *token.start); token = gpuc_ptx_after(token)) {
         const char *word = token.start;
         if (word[0] == '.' && word[1] && strchr("usfb", word[1]) && word[2] >= '1' && word[2] <= '9') {
@@ -21017,8 +21070,8 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
             parameter->kind = GPUC_PARAMETER_BYTES;
         }
         if (gpuc_ptx_is(token, ".ptr")) parameter->kind = GPUC_PARAMETER_BUFFER;
-        if (gpuc_ptx_is(token, ".const") &&
-            kernel->parameters.count <= GPUC_COUNT_OF(kernel->points_to_constant))
+        if (gpuc_ptx_is(token, ".const")) pointee->is_const = true;
+        if (pointee->is_const && kernel->parameters.count <= GPUC_COUNT_OF(kernel->points_to_constant))
             kernel->points_to_constant[kernel->parameters.count - 1] = true;
         if (gpuc_ptx_is(token, ".shared")) parameter->kind = GPUC_PARAMETER_LOCAL;
         if (gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref"))
@@ -21083,9 +21136,13 @@ static void gpuc_ptx_read_note(const char *note, gpuc_code_info *info)
     if (kernel && gpuc_ptx_is(kind, "group")) {
         gpuc_ptx_read_sizes(number, kernel->required_group);
     } else if (kernel && index < kernel->parameters.count && *name.end == ' ') {
-        kernel->parameters.items[index].name = gpuc_code_keep(info, name.start, gpuc_ptx_size(name));
-        kernel->parameters.items[index].type =
-            gpuc_code_keep(info, name.end + 1, strcspn(name.end + 1, "\n"));
+        gpuc_parameter *parameter = &kernel->parameters.items[index];
+        gpuc_pointee *pointee = &kernel->pointees.items[index];
+        const char *type = name.end + 1;
+        pointee->is_const |= gpuc_skip_prefix(&type, "const ");
+        parameter->name = gpuc_code_keep(info, name.start, gpuc_ptx_size(name));
+        parameter->type = gpuc_code_keep(info, type, strcspn(type, "\n"));
+        *pointee = gpuc_pointee_of_type(parameter->type, pointee->is_const);
     }
 }
 

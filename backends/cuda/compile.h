@@ -31,6 +31,8 @@ GPUC_INTERNAL gpuc_cu_target gpuc_cu_named_target(const char *options);
 GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                               const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
                                               gpuc_log *log);
+/* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
 
 /* OpenCL C */
 

@@ -31,6 +31,14 @@ gpuc_cu_target gpuc_cu_named_target(const char *options)
     return target;
 }
 
+const char *gpuc_cu_ptx_of(const gpuc_text *code)
+{
+    const char *start = gpuc_text_string(code), *ptx = start + code->size;
+    while (ptx > start && ptx[-1])
+        ptx--;
+    return ptx;
+}
+
 /* Adds the include folder under `root` to the options, if it has the vendor's headers. */
 static void gpuc_cu_try_headers(const gpuc_cu_vendor *vendor, const char *root, const char *step,
                                 gpuc_names *includes)
@@ -137,8 +145,10 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, compile), result, log);
     }
     result = gpuc_cu_rtc_fetch(program, calls->code_size, calls->code, code);
-    if (result == 0 && code->size == 0 && calls->ptx)
-        result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
+    if (code->size) gpuc_text_append(code, "", 1);
+    const size_t binary_size = code->size;
+    if (result == 0 && calls->ptx) result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
+    gpuc_text_truncate(code, binary_size + strlen(gpuc_text_string(code) + binary_size));
     if (result != 0 || *gpuc_text_string(code))
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, code), result, log);
     log->print(log,

@@ -37,6 +37,8 @@ static gpuc_pack_value gpuc_pack_next(gpuc_pack *pack)
     const unsigned tag = (unsigned)gpuc_pack_number(pack, 1);
     if (tag < 0xc0)
         value.number = tag < 0x80 ? tag : tag < 0xa0 ? tag & 15 : tag & 31;
+    else if (tag == 0xc3)
+        value.number = true;
     else if (tag >= 0xca && tag <= 0xd3)
         value.number = gpuc_pack_number(pack, 1U << (tag & 3));
     else if (tag >= 0xd9 && tag <= 0xdb)
@@ -86,7 +88,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, g
 {
     gpuc_parameter parameter = GPUC_ZEROED;
     const char *passing = NULL;
-    bool constant = false;
+    bool constant = false, is_const = false;
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".size")) parameter.size = (size_t)value.number;
@@ -94,6 +96,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, g
         if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, info);
         if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, info);
         if (gpuc_pack_is(key, ".address_space")) constant = gpuc_pack_is(value, "constant");
+        if (gpuc_pack_is(key, ".is_const")) is_const = value.number != 0;
         gpuc_pack_skip(pack, value.children);
     }
     if (!passing) pack->damaged = true;
@@ -102,7 +105,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, g
     parameter.kind = gpuc_amd_kind(passing, parameter.type);
     if (constant && kernel->parameters.count < GPUC_COUNT_OF(kernel->points_to_constant))
         kernel->points_to_constant[kernel->parameters.count] = true;
-    *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
+    gpuc_code_add_parameter(kernel, parameter, gpuc_pointee_of_type(parameter.type, constant || is_const));
 }
 
 static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_code_info *info)

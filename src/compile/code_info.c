@@ -5,8 +5,10 @@
 
 void gpuc_code_info_free(gpuc_code_info *info)
 {
-    for (size_t i = 0; i < info->kernels.count; i++)
+    for (size_t i = 0; i < info->kernels.count; i++) {
         free(info->kernels.items[i].parameters.items);
+        free(info->kernels.items[i].pointees.items);
+    }
     free(info->kernels.items);
     gpuc_names_free(&info->variables);
     gpuc_names_free(&info->imports);
@@ -27,8 +29,36 @@ void gpuc_code_describe(const gpuc_code_kernel *kernel, gpuc_kernel_info *info)
     info->parameter_count = kernel->parameters.count;
     if (kernel->has_parameters)
         info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
+    if (kernel->pointees.count == kernel->parameters.count) info->pointees = kernel->pointees.items;
     memcpy(info->required_group, kernel->required_group, sizeof info->required_group);
     memcpy(info->cluster, kernel->cluster, sizeof info->cluster);
+}
+
+gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const)
+{
+    static const char *const names[] = {"char", "short", "int", "long", "half", "float", "double"};
+    static const size_t sizes[] = {1, 2, 4, 8, 2, 4, 8};
+    gpuc_pointee pointee = {GPUC_PARAMETER_UNKNOWN, 0, is_const};
+    for (size_t i = 0; type && i < GPUC_COUNT_OF(names); i++) {
+        const char *at = type;
+        if (i < 4 && !gpuc_skip_prefix(&at, "unsigned ")) gpuc_skip_prefix(&at, "u");
+        if (!gpuc_skip_prefix(&at, names[i])) continue;
+        /* Other numbers than a vector's make the name of a typedef, such as float32. */
+        char *rest = gpuc_copy_bytes(at, strcspn(at, " *"));
+        at += strlen(rest);
+        if ((!*rest || gpuc_has_word("2 3 4 8 16", rest)) && strcmp(at + strspn(at, " "), "*") == 0) {
+            pointee.kind = i < 4 ? GPUC_PARAMETER_INTEGER : GPUC_PARAMETER_REAL;
+            pointee.size = sizes[i];
+        }
+        free(rest);
+    }
+    return pointee;
+}
+
+void gpuc_code_add_parameter(gpuc_code_kernel *kernel, gpuc_parameter parameter, gpuc_pointee pointee)
+{
+    *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
+    *GPUC_PUSH(gpuc_pointee, kernel->pointees) = pointee;
 }
 
 void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol, size_t size, bool writable)

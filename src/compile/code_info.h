@@ -10,11 +10,12 @@ typedef struct {
     bool has_parameters; /* false if not even their number is known */
     bool is_declared;    /* the parameters' kinds come from the kernel's C++ declaration */
     GPUC_LIST(gpuc_parameter) parameters;
-    bool points_to_constant[256]; /* for each of the first parameters */
-    uint64_t required_group[3];   /* zeros if the kernel names none */
-    uint64_t cluster[3];          /* in groups; zeros if the kernel names none */
-    bool grid_counts_clusters;    /* and not groups, as after __block_size__ */
-    uint64_t max_group_items;     /* what AMD code was compiled for; else 0 */
+    GPUC_LIST(gpuc_pointee) pointees; /* as many as those */
+    bool points_to_constant[256];     /* for each of the first parameters */
+    uint64_t required_group[3];       /* zeros if the kernel names none */
+    uint64_t cluster[3];              /* in groups; zeros if the kernel names none */
+    bool grid_counts_clusters;        /* and not groups, as after __block_size__ */
+    uint64_t max_group_items;         /* what AMD code was compiled for; else 0 */
 } gpuc_code_kernel;
 
 /* Starts zeroed. */
@@ -39,12 +40,18 @@ typedef struct {
 GPUC_INTERNAL void gpuc_code_info_free(gpuc_code_info *info);
 /* NULL if no kernel has that symbol. */
 GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info, const char *symbol);
-/* Sets the parameters, which then point into `kernel`, the required group and the cluster. */
+/* Sets the parameters and pointees, which then point into `kernel`, the required group and the cluster. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_describe(const gpuc_code_kernel *kernel,
                                                              gpuc_kernel_info *info);
 
+/* From a pointer's type in OpenCL C, such as "float4*". Behind a typedef or a struct, only `is_const` is set.
+ */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const);
+
 /* For the readers. The first makes a copy that lasts as long as `info`. */
 GPUC_INTERNAL char *gpuc_code_keep(gpuc_code_info *info, const void *bytes, size_t size);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void
+gpuc_code_add_parameter(gpuc_code_kernel *kernel, gpuc_parameter parameter, gpuc_pointee pointee);
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol,
                                                                  size_t size, bool writable);
 

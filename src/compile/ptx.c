@@ -68,6 +68,7 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
                                               gpuc_code_kernel *kernel)
 {
     gpuc_parameter *parameter = GPUC_PUSH(gpuc_parameter, kernel->parameters);
+    gpuc_pointee *pointee = GPUC_PUSH(gpuc_pointee, kernel->pointees);
     for (; !strchr(",)", *token.start); token = gpuc_ptx_after(token)) {
         const char *word = token.start;
         if (word[0] == '.' && word[1] && strchr("usfb", word[1]) && word[2] >= '1' && word[2] <= '9') {
@@ -81,8 +82,8 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
             parameter->kind = GPUC_PARAMETER_BYTES;
         }
         if (gpuc_ptx_is(token, ".ptr")) parameter->kind = GPUC_PARAMETER_BUFFER;
-        if (gpuc_ptx_is(token, ".const") &&
-            kernel->parameters.count <= GPUC_COUNT_OF(kernel->points_to_constant))
+        if (gpuc_ptx_is(token, ".const")) pointee->is_const = true;
+        if (pointee->is_const && kernel->parameters.count <= GPUC_COUNT_OF(kernel->points_to_constant))
             kernel->points_to_constant[kernel->parameters.count - 1] = true;
         if (gpuc_ptx_is(token, ".shared")) parameter->kind = GPUC_PARAMETER_LOCAL;
         if (gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref"))
@@ -147,9 +148,13 @@ static void gpuc_ptx_read_note(const char *note, gpuc_code_info *info)
     if (kernel && gpuc_ptx_is(kind, "group")) {
         gpuc_ptx_read_sizes(number, kernel->required_group);
     } else if (kernel && index < kernel->parameters.count && *name.end == ' ') {
-        kernel->parameters.items[index].name = gpuc_code_keep(info, name.start, gpuc_ptx_size(name));
-        kernel->parameters.items[index].type =
-            gpuc_code_keep(info, name.end + 1, strcspn(name.end + 1, "\n"));
+        gpuc_parameter *parameter = &kernel->parameters.items[index];
+        gpuc_pointee *pointee = &kernel->pointees.items[index];
+        const char *type = name.end + 1;
+        pointee->is_const |= gpuc_skip_prefix(&type, "const ");
+        parameter->name = gpuc_code_keep(info, name.start, gpuc_ptx_size(name));
+        parameter->type = gpuc_code_keep(info, type, strcspn(type, "\n"));
+        *pointee = gpuc_pointee_of_type(parameter->type, pointee->is_const);
     }
 }
 

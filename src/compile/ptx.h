@@ -5,7 +5,7 @@
 #include "src/compile/code_info.h"
 
 /* Starts a note on an earlier kernel. Notes are comments that keep what PTX has no place for:
- *     parameter KERNEL INDEX NAME TYPE
+ *     parameter KERNEL INDEX NAME [const] TYPE
  *     group KERNEL X Y Z */
 #define GPUC_PTX_NOTE "\n//gpuc "
 
