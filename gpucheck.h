@@ -1159,6 +1159,12 @@ GPUC_API bool gpuc_stopped(void);
 /* Sets this test's time limit, in place of --timeout. */
 #define GPUC_TIMEOUT(seconds) gpuc_impl_timeout(GPUC_HERE, seconds)
 
+/* A test that passes runs again, under conditions that bring out races and stray reads. The first of these is
+ * for a body with side effects, which must not. The second is for kernels that race, or rely on the order of
+ * work-items, groups or queues, on purpose. */
+#define GPUC_RUN_ONCE() gpuc_impl_run_once(GPUC_HERE)
+#define GPUC_ALLOW_RACES() gpuc_impl_allow_races(GPUC_HERE)
+
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef enum {
@@ -1194,6 +1200,8 @@ GPUC_API bool gpuc_impl_needs_extension(const char *file, int line, const char *
 GPUC_API bool gpuc_impl_needs_fresh_process(const char *file, int line);
 GPUC_API bool gpuc_impl_needs_device_alone(const char *file, int line);
 GPUC_API void gpuc_impl_timeout(const char *file, int line, double seconds);
+GPUC_API void gpuc_impl_run_once(const char *file, int line);
+GPUC_API void gpuc_impl_allow_races(const char *file, int line);
 
 #define GPUC_IMPL_RETURN_UNLESS(holds) \
     do {                               \
@@ -1911,7 +1919,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3196046341 1795407"
+#define GPUC_CODE_SUM "3868096461 1820864"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3217,6 +3225,9 @@ GPUC_INTERNAL int gpuc_os_interruption(void);
 
 /* Records which code is the host's. Call it once on the tests' thread, before a driver loads. */
 GPUC_INTERNAL void gpuc_os_note_host_code(void);
+/* Calls `explain` on the thread at fault, just before a fault ends the process. It gets the address that
+ * could not be reached, or NULL. Call it before a driver loads. */
+GPUC_INTERNAL void gpuc_os_catch_faults(void (*explain)(const void *address));
 /* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
 GPUC_INTERNAL void gpuc_os_expose_faults(void);
 
@@ -3309,6 +3320,38 @@ static bool gpuc_is_host_code(uintptr_t address)
     return pthread_equal(pthread_self(), gpuc_test_thread) && !gpuc_os_is_locked();
 }
 
+static void (*gpuc_explain_fault)(const void *address);
+static gpuc_signal_action gpuc_first_actions[GPUC_COUNT_OF(gpuc_fault_signals)];
+
+/* A driver's handler passes a fault on to this one, which then leaves it to the program's own, or to none. */
+static void gpuc_on_last_fault(int number, gpuc_fault *fault, void *context GPUC_IMPL_MAYBE_UNUSED)
+{
+    static pthread_mutex_t one_thread = PTHREAD_MUTEX_INITIALIZER;
+    const bool was_sent = fault->cause <= 0;
+    pthread_mutex_lock(&one_thread);
+    if (gpuc_explain_fault) gpuc_explain_fault(number == SIGSEGV && !was_sent ? fault->address : NULL);
+    gpuc_explain_fault = NULL;
+    pthread_mutex_unlock(&one_thread);
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
+        if (gpuc_fault_signals[i] == number) sigaction(number, &gpuc_first_actions[i], NULL);
+    if (was_sent) raise(number); /* any other comes again by itself */
+}
+
+static void gpuc_handle_fault(int number, gpuc_signal_action action, gpuc_fault_handler handler)
+{
+    GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)handler;
+    action.sa_flags |= GPUC_SA_SIGINFO;
+    sigaction(number, &action, NULL);
+}
+
+void gpuc_os_catch_faults(void (*explain)(const void *address))
+{
+    gpuc_explain_fault = explain;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
+        if (sigaction(gpuc_fault_signals[i], NULL, &gpuc_first_actions[i]) == 0)
+            gpuc_handle_fault(gpuc_fault_signals[i], gpuc_first_actions[i], gpuc_on_last_fault);
+}
+
 static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
 {
     const bool was_sent = fault->cause <= 0;
@@ -3335,10 +3378,10 @@ void gpuc_os_expose_faults(void)
         /* Wrap a handler only once: a later one may call ours, and the two would loop for ever. */
         if (gpuc_driver_handlers[i] || sigaction(gpuc_fault_signals[i], NULL, &action) != 0) continue;
         if (GPUC_SIGNAL_HANDLER(action) == SIG_DFL || GPUC_SIGNAL_HANDLER(action) == SIG_IGN) continue;
-        gpuc_driver_handlers[i] = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
-        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_route_fault;
-        action.sa_flags |= GPUC_SA_SIGINFO;
-        sigaction(gpuc_fault_signals[i], &action, NULL);
+        const gpuc_fault_handler handler = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
+        if (handler == gpuc_on_last_fault) continue;
+        gpuc_driver_handlers[i] = handler;
+        gpuc_handle_fault(gpuc_fault_signals[i], action, gpuc_route_fault);
     }
 }
 
@@ -16256,6 +16299,11 @@ typedef struct {
     bool misaligned;                   /* a fence has left a buffer less aligned than usual */
 } gpuc_adverse_findings;
 
+struct gpuc_session;
+
+/* Why the device is broken, if a kernel broke it and the backend can tell. */
+GPUC_INTERNAL gpuc_fault_kind gpuc_device_fault(const struct gpuc_session *session);
+
 /* ==== src/device/drivers.h ==== */
 /* Finds backends, and opens their drivers. */
 
@@ -16618,6 +16666,7 @@ typedef enum {
     GPUC_EVENT_TIMING,     /* as a test ends: a gpuc_timing, then its name with a NUL */
     GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
+    GPUC_EVENT_ADVERSE,    /* a gpuc_adverse_notice, then the cause to give if it is decisive */
     GPUC_EVENT_STRAY,      /* a check or operation made while no test ran: it fails the run */
     /* GPUC_EXPECT_AGREE sends a buffer to the runner in these. */
     GPUC_EVENT_OUTPUT_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
@@ -16650,6 +16699,28 @@ typedef struct {
     uint64_t number; /* from 0 within the test */
 } gpuc_output;
 
+typedef enum {
+    GPUC_RUN_PASSED, /* or it has not ended yet */
+    GPUC_RUN_FAILED,
+    GPUC_RUN_CRASHED,
+    GPUC_RUN_TIMED_OUT,
+    GPUC_RUN_TOUCHED_FENCE
+} gpuc_run_ending;
+
+/* How far a test's adverse runs have come: see src/test/adverse.h. It starts as zeros. */
+typedef struct {
+    uint8_t round, stage, buffer;
+    uint8_t ending; /* a gpuc_run_ending */
+    uint8_t is_aligned, has_touched_fence, keeps_group_order;
+} gpuc_adverse_step;
+
+/* Sent as an adverse run starts, and again with its ending if that costs the worker. */
+typedef struct {
+    gpuc_adverse_step step;
+    bool is_decisive; /* a crash or a time-out fails the test; otherwise a new worker goes on from the step */
+    bool may_hang;    /* a sound kernel may never end in this run, so it gets little time */
+} gpuc_adverse_notice;
+
 typedef struct gpuc_recorder gpuc_recorder;
 
 typedef struct {
@@ -16659,6 +16730,7 @@ typedef struct {
     uint32_t conditions;           /* the gpuc_condition bits that hold */
     const char *save_folder;       /* for buffers that fail, or NULL */
     const gpuc_recorder *recorder; /* or NULL */
+    gpuc_adverse_step step;        /* at which the last worker was lost */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */
@@ -16713,7 +16785,8 @@ typedef enum {
     GPUC_RUN_FOR_POISON,       /* elements passed while they equal their poison */
     GPUC_RUN_FOR_NANS,         /* see src/buffer/nans.h */
     GPUC_RUN_FOR_LASTING_NANS, /* the same, with larger numbers */
-    GPUC_RUN_FOR_REUSE         /* see src/buffer/reuse.h */
+    GPUC_RUN_FOR_REUSE,        /* see src/buffer/reuse.h */
+    GPUC_RUN_ADVERSE           /* see src/test/adverse.h */
 } gpuc_run_reason;
 
 /* How one run of a test differs from the others. All zeros describe the first. */
@@ -16741,7 +16814,11 @@ typedef struct {
     const char *doing; /* names that operation in a driver's failure: "the launch" */
 
     uint64_t failures, reported;
-    bool muted;       /* failures are counted, but not reported unless they confirm a recheck */
+    bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
+    const char *cause;        /* in an adverse run, what is reported before the first failure */
+    gpuc_text *first_failure; /* and where that failure is kept, if the run is muted and this is empty */
+    bool allows_races;
+    bool mixes_types; /* its buffers fit any pointer, as piglit's files and captures need */
     bool checked;     /* the test has made a check or a launch */
     bool has_picture; /* only the first wrong buffer gets one */
     bool skipped, stopped;
@@ -16993,7 +17070,7 @@ struct gpuc_reruns {
     GPUC_LIST(gpuc_recheck) open; /* between runs, it is sorted by reason and key */
     size_t storages;              /* how many the run that raised them made */
     bool started_over, failed;
-    bool used_fresh_process;
+    bool used_fresh_process, runs_once;
     bool risked_memory; /* a kernel that took probes for indices may have written anywhere */
 };
 
@@ -21967,6 +22044,14 @@ bool gpuc_work_around(const char *what)
     return !gpuc_workarounds_are_off;
 }
 
+/* ==== src/device/adversity.c ==== */
+gpuc_fault_kind gpuc_device_fault(const gpuc_session *session)
+{
+    return session->broken && GPUC_HAS_LATER_SLOT(session, fault_kind)
+               ? session->backend->fault_kind(session->contexts.items[0]->handle)
+               : GPUC_FAULT_UNKNOWN;
+}
+
 /* ==== src/device/block.c ==== */
 enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
 
@@ -25287,6 +25372,25 @@ int gpuc_os_interruption(void)
     return gpuc_interruption_code;
 }
 
+static void (*gpuc_explain_fault)(const void *address);
+static LPTOP_LEVEL_EXCEPTION_FILTER gpuc_first_filter;
+
+static LONG WINAPI gpuc_on_last_fault(EXCEPTION_POINTERS *fault)
+{
+    static volatile LONG is_taken;
+    const EXCEPTION_RECORD *record = fault->ExceptionRecord;
+    const bool has_address = record->ExceptionCode == EXCEPTION_ACCESS_VIOLATION;
+    if (InterlockedExchange(&is_taken, 1)) Sleep(INFINITE);
+    gpuc_explain_fault(has_address ? (const void *)record->ExceptionInformation[1] : NULL);
+    return gpuc_first_filter ? gpuc_first_filter(fault) : EXCEPTION_CONTINUE_SEARCH;
+}
+
+void gpuc_os_catch_faults(void (*explain)(const void *address))
+{
+    gpuc_explain_fault = explain;
+    gpuc_first_filter = SetUnhandledExceptionFilter(gpuc_on_last_fault);
+}
+
 /* The drivers that swallow faults do it with POSIX signals. */
 void gpuc_os_note_host_code(void) {}
 
@@ -26818,6 +26922,8 @@ GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
 /* Runs a small kernel, or only a transfer if the device has no compiler, to tell a dying device from a bad
  * test. It reports through the listener, as a case does. */
 GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
+/* Lets gpuc_execute explain a fault that ends the process. Call it once, before any driver loads. */
+GPUC_INTERNAL void gpuc_watch_for_faults(void);
 
 #if !defined(GPUCHECK_NO_CAPTURE)
 
@@ -31597,7 +31703,8 @@ typedef struct {
     uint32_t id; /* its result's index in the run */
     uint32_t case_index;
     uint64_t seed;
-    uint64_t conditions; /* gpuc_condition bits */
+    uint8_t conditions; /* gpuc_condition bits */
+    gpuc_adverse_step step;
 } gpuc_job;
 
 /* This many fit a command into 4 KiB. */
@@ -31686,6 +31793,7 @@ void gpuc_record_event(gpuc_test_result *result, gpuc_kept_outputs *outputs, gpu
     result->has_broken_setup |= event == GPUC_EVENT_BROKEN_SETUP;
     switch (event) {
     case GPUC_EVENT_TIME_LIMIT:
+    case GPUC_EVENT_ADVERSE:
     case GPUC_EVENT_PROBING: break;
     case GPUC_EVENT_SKIP: gpuc_result_add(result, GPUC_VERDICT_SKIPPED, bytes); break;
     case GPUC_EVENT_NOTE: gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, bytes); break;
@@ -33230,7 +33338,10 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     if (driver->backend) return GPUC_OK;
     const gpuc_backend *found = gpuc_backend_at(options, backend, why);
     if (!found) return GPUC_BROKEN;
-    const gpuc_driver_desc desc = {name, gpuc_library_for(options, found->name), options->validate};
+    gpuc_driver_desc desc = GPUC_ZEROED;
+    desc.driver = name;
+    desc.library = gpuc_library_for(options, found->name);
+    desc.validate = options->validate;
     return gpuc_driver_open(driver, found, &desc, why);
 }
 
@@ -33257,6 +33368,7 @@ void gpuc_prepare_for_tests(void)
 {
     gpuc_testing_process = gpuc_os_process_id();
     gpuc_os_note_host_code();
+    gpuc_watch_for_faults();
     gpuc_os_ignore_threads();
 }
 
@@ -33270,7 +33382,7 @@ gpuc_outcome gpuc_run_job(const gpuc_options *options, gpuc_job job, gpuc_sessio
 {
     const gpuc_case *test_case = &gpuc_all_cases().items[job.case_index];
     const gpuc_execution execution = {
-        test_case, session, job.seed, (uint32_t)job.conditions, options->save_failures, NULL};
+        test_case, session, job.seed, (uint32_t)job.conditions, options->save_failures, NULL, job.step};
     gpuc_os_expose_faults();
     const intptr_t errors = gpuc_os_valgrind_errors();
     const int64_t start = gpuc_os_nanoseconds();
@@ -34098,7 +34210,7 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
 gpuc_job gpuc_job_for(const gpuc_run *run, const gpuc_test_result *result, uint32_t conditions)
 {
     const gpuc_job job = {(uint32_t)(result - run->results.items), (uint32_t)result->test->case_index,
-                          result->seed, conditions};
+                          result->seed, (uint8_t)conditions, GPUC_ZEROED};
     return job;
 }
 
@@ -34384,6 +34496,15 @@ typedef enum {
     GPUC_WORKER_GONE
 } gpuc_worker_state;
 
+/* What is known of the running job's adverse runs. */
+typedef struct {
+    bool has_begun;
+    bool had_failed;            /* when output was last taken */
+    gpuc_adverse_notice notice; /* the last one */
+    gpuc_text cause;
+    int64_t usual_limit, ample_time; /* the test's time limit; and far more than it took as written */
+} gpuc_adverse_watch;
+
 typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
@@ -34398,8 +34519,9 @@ typedef struct {
     int64_t alone_since; /* the last time that it had a rival */
     bool is_used, is_on_detour, is_probing, confirmed_quit;
     gpuc_kept_outputs outputs; /* of the running job */
-    gpuc_text start_output;    /* what it printed before its first test */
-    gpuc_text trouble;         /* why its start or its health check failed */
+    gpuc_adverse_watch adverse;
+    gpuc_text start_output; /* what it printed before its first test */
+    gpuc_text trouble;      /* why its start or its health check failed */
 } gpuc_worker_slot;
 
 /* Asks the worker to open the queue's device. It may have the driver open already. */
@@ -35073,7 +35195,7 @@ enum { GPUC_SUSPICIOUS_LOSSES = 3 };
 /* A test runs again if the driver dies in work for the cache. It may build a new source each time, so these
  * attempts need a limit. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
-#define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
+#define GPUC_LEAST_AMPLE_TIME INT64_C(5000000000)
 
 static const char *gpuc_slot_place(const gpuc_worker_slot *slot)
 {
@@ -35149,20 +35271,73 @@ static void gpuc_slot_error(gpuc_worker_slot *slot, const char *what)
     gpuc_text_free(&details);
 }
 
+/* Far longer than a run should take, going by the one that has just ended. */
+static int64_t gpuc_ample_time(const gpuc_link *link)
+{
+    return 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_AMPLE_TIME;
+}
+
+/* Takes what the worker has printed since the last call, and fails the test for a sanitizer's report in it.
+ */
+static gpuc_text gpuc_take_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
+{
+    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
+        gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
+    return gpuc_link_take_output(slot->link);
+}
+
+/* A test's output is shown once: that of the run as written, or of the adverse run that failed. */
+static void gpuc_keep_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
+{
+    gpuc_text printed = gpuc_take_job_output(slot, result);
+    const bool has_failed = result->verdict >= GPUC_VERDICT_FAILED;
+    if (!slot->adverse.has_begun || (has_failed && !slot->adverse.had_failed)) {
+        gpuc_text_free(&result->output);
+        result->output = printed;
+    } else {
+        gpuc_text_free(&printed);
+    }
+    slot->adverse.had_failed = has_failed;
+}
+
+static void gpuc_on_adverse_notice(gpuc_worker_slot *slot, gpuc_test_result *result)
+{
+    gpuc_link *link = slot->link;
+    gpuc_adverse_watch *adverse = &slot->adverse;
+    gpuc_keep_job_output(slot, result);
+    if (!adverse->has_begun) {
+        adverse->usual_limit = slot->is_probing ? slot->options->timeout : link->limit;
+        adverse->ample_time = gpuc_ample_time(link);
+    }
+    adverse->has_begun = true;
+    slot->is_probing = false;
+    memcpy(&adverse->notice, link->text.data, sizeof adverse->notice);
+    gpuc_text_free(&adverse->cause);
+    gpuc_put_printable(&adverse->cause, link->text.data + sizeof adverse->notice,
+                       link->text.size - sizeof adverse->notice, "  ");
+    /* Waits make a kernel slower, and that must not time out a test that ended in time as written. */
+    link->limit = adverse->notice.may_hang ? adverse->ample_time
+                  : adverse->usual_limit   ? GPUC_MAX(adverse->usual_limit, adverse->ample_time)
+                                           : 0;
+    link->since = gpuc_link_clock();
+}
+
 static void gpuc_on_job_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
     gpuc_link *link = slot->link;
     int64_t milliseconds;
     gpuc_record_event(&slot->run->results.items[frame->job], &slot->outputs, (gpuc_event)frame->value,
                       link->text.data, link->text.size);
-    if (frame->value == GPUC_EVENT_PROBING) {
+    if (frame->value == GPUC_EVENT_ADVERSE && link->text.size >= sizeof(gpuc_adverse_notice)) {
+        gpuc_on_adverse_notice(slot, &slot->run->results.items[frame->job]);
+    } else if (frame->value == GPUC_EVENT_PROBING) {
         /* A kernel may never end on probes, and the last run has shown how long one should take. */
-        const int64_t ample = 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_PROBING_LIMIT;
+        const int64_t ample = gpuc_ample_time(link);
         if (!link->limit || ample < link->limit) link->limit = ample;
         slot->is_probing = true;
     } else if (frame->value == GPUC_EVENT_TIME_LIMIT && link->text.size != sizeof milliseconds) {
         link->since = gpuc_link_clock();
-    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && slot->options->timeout) {
+    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && slot->options->timeout && !slot->adverse.has_begun) {
         memcpy(&milliseconds, link->text.data, sizeof milliseconds);
         link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
     }
@@ -35209,18 +35384,21 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     slot->queue->ended++;
     slot->queue->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
-    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
-        gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
-    result->output = gpuc_link_take_output(slot->link);
+    gpuc_keep_job_output(slot, result);
+    const gpuc_adverse_step step = slot->adverse.notice.step, start = GPUC_ZEROED;
+    gpuc_text_free(&slot->adverse.cause);
+    memset(&slot->adverse, 0, sizeof slot->adverse);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
-    result->attempts += failed || !unmet;
-    if (failed ? gpuc_prepare_retry(slot->options, result) : unmet) {
+    const bool is_unfinished = unmet || step.ending != GPUC_RUN_PASSED;
+    result->attempts += failed || !is_unfinished;
+    if (failed ? gpuc_prepare_retry(slot->options, result) : is_unfinished) {
         gpuc_result_reset(result);
         gpuc_drop_outputs(&slot->outputs);
-        job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
+        job.conditions |= (uint8_t)(failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet);
+        if (failed || !unmet) job.step = failed ? start : step;
         gpuc_defer_job(slot->queue, job);
     } else {
         gpuc_conclude(slot->run, result, &slot->outputs);
@@ -35231,7 +35409,7 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
 static void gpuc_on_end(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
     const bool was_fresh = gpuc_running_job(slot).conditions & GPUC_FRESH_PROCESS,
-               was_probing = slot->is_probing;
+               was_at_risk = slot->is_probing || slot->adverse.notice.step.ending != GPUC_RUN_PASSED;
     const bool is_spent = frame->flags & GPUC_END_SPENT, goes_on = !(frame->flags & GPUC_END_LAST);
     const bool failed = gpuc_end_job(slot, frame->value, frame->flags & GPUC_END_UNMET);
     if (!failed) slot->queue->losses = 0;
@@ -35248,7 +35426,7 @@ static void gpuc_on_end(gpuc_worker_slot *slot, const gpuc_frame *frame)
     slot->state = GPUC_WORKER_IDLE;
     if (goes_on) {
         gpuc_slot_kill(slot); /* its next job has gone to another worker */
-    } else if (is_spent && (failed || was_probing)) {
+    } else if (is_spent && (failed || was_at_risk)) {
         slot->queue->losses++;
         gpuc_slot_kill(slot);
     } else if (is_spent || was_fresh) {
@@ -35317,7 +35495,15 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
                         "it ran again: an earlier process %s as the driver made a binary for the cache", how);
         return;
     }
-    if (slot->is_probing)
+    gpuc_adverse_notice *notice = &slot->adverse.notice;
+    if (slot->adverse.has_begun && notice->step.ending == GPUC_RUN_PASSED)
+        notice->step.ending = timed_out ? GPUC_RUN_TIMED_OUT : GPUC_RUN_CRASHED;
+    const bool is_explained = notice->step.ending == GPUC_RUN_TOUCHED_FENCE;
+    if (notice->is_decisive && result->verdict < GPUC_VERDICT_FAILED)
+        gpuc_result_add(result, GPUC_VERDICT_FAILED, slot->adverse.cause.data);
+    if (is_explained || (slot->adverse.has_begun && !notice->is_decisive))
+        ; /* a new worker goes on from that step, unless the test has failed */
+    else if (slot->is_probing)
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
                         GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
                         timed_out ? "did not end" : "crashed");
@@ -35781,6 +35967,12 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
     }
     gpuc_prune_rechecks(reruns, test->run);
     if (reruns->open.count == 0) return false;
+    if (reruns->runs_once) {
+        test->place = reruns->open.items[0].place;
+        return !reruns->failed &&
+               gpuc_note(test, "this may have passed through poison, a guard or an earlier "
+                               "result, and GPUC_RUN_ONCE forbids the run that would tell");
+    }
     *next = gpuc_describe_rerun(reruns->open.items[0].reason, reruns->open.items[0].trials + 1);
     return true;
 }
@@ -35939,12 +36131,21 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
                stops = event == GPUC_EVENT_SKIP || event == GPUC_EVENT_BROKEN_SETUP;
     if ((stops && test->stopped) || (event == GPUC_EVENT_NOTE && test->run.is_rerun)) return;
     test->stopped |= stops;
+    /* The test has passed as written, so a skip only ends this run. */
+    const bool is_adverse = test->run.reason == GPUC_RUN_ADVERSE;
+    if (is_adverse && event == GPUC_EVENT_SKIP) event = GPUC_EVENT_NOTE;
     test->skipped |= event == GPUC_EVENT_SKIP;
     test->failures += fails;
+    if (fails && is_adverse && test->muted && !test->first_failure->size) {
+        gpuc_text_printf(test->first_failure, "%s:%d: ", test->place.file, test->place.line);
+        gpuc_text_vprintf(test->first_failure, format, arguments);
+    }
     if (fails && (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1)) return;
 
     const gpuc_place nowhere = {NULL, 0};
     gpuc_text text = GPUC_ZEROED;
+    if (fails && test->cause && test->reported == 1) gpuc_emit_at(GPUC_EVENT_FAILURE, nowhere, test->cause);
+    if (event == GPUC_EVENT_NOTE && is_adverse) gpuc_text_put(&text, "an adverse run stopped early: ");
     if (fails && test->reported > GPUC_MOST_FAILURES_SHOWN)
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
@@ -36205,6 +36406,281 @@ gpuc_impl_number gpuc_impl_number_pointer(const volatile void *value)
     gpuc_impl_number number = gpuc_impl_number_unsigned((uintptr_t)value);
     number.type = GPUC_TYPE_BYTES;
     return number;
+}
+
+/* ==== src/test/adverse.h ==== */
+/* A test that has passed runs twice more, under all the adverse conditions that could show something. If such
+ * a run fails, further ones try the conditions singly, to name the cause. Any of them may cost the process,
+ * so the search is a sequence of steps, and the supervisor hands the last one to a new worker. */
+
+typedef struct {
+    gpuc_adverse_step step;
+    uint32_t useful[GPUC_ROUND_COUNT]; /* as the run as written found them */
+    size_t buffers;
+    gpuc_text first_failure; /* of a muted run, unless that was in another process */
+} gpuc_adverse_search;
+
+/* After the run as written: notes what is worth trying. */
+GPUC_INTERNAL void gpuc_plan_adverse_runs(gpuc_adverse_search *search, const gpuc_running *test);
+/* After the last run, with the lock held: whether there is an adverse one to make. If so, it sets up `next`.
+ */
+GPUC_INTERNAL bool gpuc_choose_adverse_run(gpuc_adverse_search *search, gpuc_running *test,
+                                           gpuc_running *next);
+/* Call it as a run ends, before the test's buffers go; or with the address of a fault, as the process dies.
+ * Returns whether a kernel has touched a fence. */
+GPUC_INTERNAL bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *test, const void *address);
+
+/* ==== src/test/adverse.c ==== */
+enum {
+    GPUC_ALL_CONDITIONS = 0xff,
+    GPUC_ORDER_CONDITIONS = GPUC_ADVERSE_ITEMS | GPUC_ADVERSE_GROUPS | GPUC_ADVERSE_QUEUES,
+    GPUC_MOST_FENCED_SINGLY = 32
+};
+
+/* The stages of a round. Those after the first are reached only through a failure. */
+enum { GPUC_STAGE_ALL, GPUC_STAGE_PLACEMENT, GPUC_STAGE_UNCHANGED, GPUC_STAGE_ONE_FENCE };
+
+static const struct {
+    uint32_t conditions;
+    const char *cause;
+} gpuc_stages[] = {
+    {GPUC_ALL_CONDITIONS, "it failed when it ran again under adverse conditions"},
+    {GPUC_ADVERSE_FENCES, ""},
+    {0, "it passed, and then failed when it ran again with nothing changed\n"
+        "look for a race; or, if the body has side effects, start it with GPUC_RUN_ONCE()"},
+    {GPUC_ADVERSE_FENCES, ""},
+    {GPUC_ADVERSE_FENCES, "the result depends on where buffers lie: look for an access outside one"},
+    {GPUC_ADVERSE_VALUES,
+     "the result depends on what lies around a buffer, between its rows, or in one that was "
+     "not filled: look for a stray read"},
+    {GPUC_ADVERSE_LOCAL,
+     "the result depends on what local memory held before the kernel started: look for a part "
+     "that is read before it is written"},
+    {GPUC_ADVERSE_ITEMS,
+     "the result depends on the order of work-items in a group: look for a missing barrier\n"
+     "if that is meant, say so with GPUC_ALLOW_RACES()"},
+    {GPUC_ADVERSE_GROUPS,
+     "the result depends on the order of work-groups: look for memory that one group writes "
+     "while another uses it\nif that is meant, say so with GPUC_ALLOW_RACES()"},
+    {GPUC_ADVERSE_QUEUES,
+     "the result depends on the order of work in two queues: look for a launch in the wrong "
+     "queue, or a missing wait\nif that is meant, say so with GPUC_ALLOW_RACES()"},
+    {GPUC_ADVERSE_ITEMS | GPUC_ADVERSE_GROUPS,
+     "the result depends on the order of work-items and of their groups: look for a race\n"
+     "if that is meant, say so with GPUC_ALLOW_RACES()"},
+    {GPUC_ALL_CONDITIONS,
+     "it fails under adverse conditions together, and under none of them alone: look for a "
+     "race, or for a read of memory that nothing wrote"}};
+
+void gpuc_impl_run_once(const char *file, int line)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    if (test) test->reruns->runs_once = true;
+    gpuc_leave();
+}
+
+void gpuc_impl_allow_races(const char *file, int line)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    if (test) test->allows_races = true;
+    gpuc_leave();
+}
+
+void gpuc_plan_adverse_runs(gpuc_adverse_search *search, const gpuc_running *test)
+{
+    const gpuc_session *session = test->session;
+    search->buffers = test->storages.count;
+    if (!session || session->quick || session->verbatim || gpuc_tool_watching(&session->info) ||
+        test->skipped || test->reruns->runs_once || test->reruns->used_fresh_process ||
+        !(test->last_launch.number || test->native))
+        return;
+    uint32_t left_out = test->allows_races ? GPUC_ORDER_CONDITIONS : 0;
+    /* With no supervisor, nothing could recover from a misaligned access or a hang that gpucheck caused. */
+    if (test->execution->conditions & GPUC_UNSUPERVISED) {
+        search->step.is_aligned = true;
+        if (session->info.kind == GPUC_DEVICE_CPU) left_out |= GPUC_ADVERSE_GROUPS;
+    }
+    for (size_t round = 0; round < GPUC_ROUND_COUNT; round++)
+        search->useful[round] = session->found.useful[round] & ~left_out;
+}
+
+static gpuc_adversity gpuc_adversity_of(const gpuc_adverse_search *search)
+{
+    const gpuc_adverse_step step = search->step;
+    const uint32_t left_out = step.keeps_group_order ? GPUC_ADVERSE_GROUPS : 0;
+    const gpuc_adversity adversity = {
+        gpuc_stages[step.stage].conditions & search->useful[step.round] & ~left_out, (gpuc_round)step.round,
+        step.is_aligned != 0, step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0};
+    return adversity;
+}
+
+/* Only a CPU runs groups strictly in the reverse order, so a kernel that waits for an earlier one hangs. */
+static bool gpuc_may_hang(const gpuc_adverse_search *search, const gpuc_session *session)
+{
+    return search->step.stage == GPUC_STAGE_ALL && session->info.kind == GPUC_DEVICE_CPU &&
+           gpuc_adversity_of(search).conditions & GPUC_ADVERSE_GROUPS;
+}
+
+/* Whether a failure of this step's run is the test's verdict. A kernel may take for granted that its buffers
+ * are aligned, so where a fence has made them less so, only a touch of the fence counts. */
+static bool gpuc_is_decisive(const gpuc_adverse_search *search)
+{
+    const gpuc_adversity adversity = gpuc_adversity_of(search);
+    return search->step.stage != GPUC_STAGE_ALL && *gpuc_stages[search->step.stage].cause &&
+           (adversity.is_aligned || !(adversity.conditions & GPUC_ADVERSE_FENCES));
+}
+
+static bool gpuc_is_worth_running(const gpuc_adverse_search *search)
+{
+    const gpuc_adverse_step step = search->step;
+    const uint32_t wanted = gpuc_stages[step.stage].conditions, usable = gpuc_adversity_of(search).conditions;
+    if (step.stage == GPUC_STAGE_ONE_FENCE && !step.has_touched_fence) return false;
+    return wanted == GPUC_ALL_CONDITIONS ? usable != 0 : usable == wanted;
+}
+
+/* Moves on from a step whose run passed, was left out, or failed in a way that decides nothing. */
+static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *session)
+{
+    gpuc_adverse_step *step = &search->step;
+    const bool failed = step->ending != GPUC_RUN_PASSED;
+    const bool may_be_placement = !step->is_aligned && step->round == GPUC_ROUND_HIGH &&
+                                  gpuc_adversity_of(search).conditions & GPUC_ADVERSE_FENCES;
+    if (step->stage == GPUC_STAGE_ONE_FENCE && step->has_touched_fence &&
+        step->buffer + 1U < GPUC_MIN(search->buffers, (size_t)GPUC_MOST_FENCED_SINGLY)) {
+        step->buffer++;
+    } else if (step->stage > GPUC_STAGE_PLACEMENT) {
+        step->stage++;
+    } else if (step->ending == GPUC_RUN_TOUCHED_FENCE) {
+        step->has_touched_fence = true;
+        step->stage = GPUC_STAGE_ONE_FENCE;
+    } else if (step->stage == GPUC_STAGE_PLACEMENT) {
+        step->is_aligned = true;
+        step->stage = failed ? GPUC_STAGE_ALL : GPUC_STAGE_UNCHANGED;
+    } else if (!failed) {
+        step->round++;
+    } else if (step->ending == GPUC_RUN_TIMED_OUT && gpuc_may_hang(search, session)) {
+        step->keeps_group_order = true;
+    } else if (!may_be_placement) {
+        step->is_aligned = true;
+        step->stage = GPUC_STAGE_UNCHANGED;
+    } else if (step->ending == GPUC_RUN_FAILED) {
+        step->stage = GPUC_STAGE_PLACEMENT;
+    } else {
+        step->is_aligned = true; /* a second crash to make sure would cost a sound test another worker */
+    }
+    step->ending = GPUC_RUN_PASSED;
+}
+
+static void gpuc_send_step(const gpuc_adverse_search *search, const gpuc_session *session)
+{
+    const gpuc_adverse_notice notice = {search->step, gpuc_is_decisive(search),
+                                        gpuc_may_hang(search, session)};
+    gpuc_text event = GPUC_ZEROED;
+    gpuc_text_append(&event, &notice, sizeof notice);
+    if (notice.is_decisive) gpuc_text_put(&event, gpuc_stages[search->step.stage].cause);
+    gpuc_emit_data(GPUC_EVENT_ADVERSE, event.data, event.size);
+    gpuc_text_free(&event);
+}
+
+/* Fails the test for a failure that could not be traced to a cause. */
+static bool gpuc_report_untraced(gpuc_adverse_search *search, gpuc_running *test, const char *why)
+{
+    test->muted = false;
+    test->cause = NULL;
+    return gpuc_fail(test, "%s, %s\n%s", gpuc_stages[GPUC_STAGE_ALL].cause, why,
+                     gpuc_text_string(&search->first_failure));
+}
+
+static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *test)
+{
+    gpuc_adverse_step *step = &search->step;
+    if (test->reported) return false;
+    if (test->failures && step->ending == GPUC_RUN_PASSED)
+        step->ending = test->session->broken ? GPUC_RUN_CRASHED : GPUC_RUN_FAILED;
+    if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED)
+        step->is_aligned |= step->ending != GPUC_RUN_TOUCHED_FENCE && !test->session->found.misaligned;
+    if (!test->outcome.spent_worker) return true;
+    if (test->execution->conditions & GPUC_UNSUPERVISED)
+        return gpuc_report_untraced(search, test,
+                                    "and only a run without --in-process can look for the cause");
+    gpuc_send_step(search, test->session);
+    return false;
+}
+
+bool gpuc_choose_adverse_run(gpuc_adverse_search *search, gpuc_running *test, gpuc_running *next)
+{
+    gpuc_adverse_step *step = &search->step;
+    const gpuc_session *session = test->session;
+    const bool is_first = test->run.reason != GPUC_RUN_ADVERSE;
+    if (!session || (is_first ? test->reruns->failed || test->outcome.unmet || test->outcome.spent_worker
+                              : !gpuc_judge_adverse_run(search, test)))
+        return false;
+    if (!is_first || step->ending != GPUC_RUN_PASSED) gpuc_advance(search, session);
+    if (is_first && step->keeps_group_order)
+        gpuc_emit(GPUC_EVENT_NOTE,
+                  "it did not end with its work-groups in the reverse order, so that was left "
+                  "out; if a group waits for an earlier one, GPUC_ALLOW_RACES() spares the wait");
+    while (step->round < GPUC_ROUND_COUNT && step->stage < GPUC_COUNT_OF(gpuc_stages) &&
+           !gpuc_is_worth_running(search))
+        gpuc_advance(search, session);
+    if (step->round == GPUC_ROUND_COUNT) return false;
+    if (step->stage == GPUC_COUNT_OF(gpuc_stages))
+        return gpuc_report_untraced(
+            search, test,
+            "and passed when they were tried once more\nlook for a race; or, if the body "
+            "has side effects, start it with GPUC_RUN_ONCE()");
+    const gpuc_run_desc run = {GPUC_RUN_ADVERSE, 0, true, false, 0};
+    next->run = run;
+    next->muted = !gpuc_is_decisive(search);
+    next->cause = gpuc_stages[step->stage].cause;
+    next->first_failure = &search->first_failure;
+    next->session->adversity = gpuc_adversity_of(search);
+    gpuc_send_step(search, session);
+    return true;
+}
+
+/* A GPU does not tell the address of a fault, so the buffer is known only if no other was fenced. */
+static void gpuc_put_fenced_buffer(gpuc_text *to, const gpuc_running *test)
+{
+    const gpuc_adversity *adversity = &test->session->adversity;
+    if (adversity->only_fenced && adversity->only_fenced <= test->storages.count)
+        gpuc_put_storage_name(to, test->storages.items[adversity->only_fenced - 1]);
+    else
+        gpuc_text_put(to, "a buffer");
+    gpuc_text_printf(to, " was read or written %s",
+                     adversity->round == GPUC_ROUND_HIGH ? "past its end" : "before its start");
+}
+
+static void gpuc_report_fence(gpuc_running *test, gpuc_text *report)
+{
+    if (test->last_launch.number) {
+        gpuc_text_put(report, ", by ");
+        gpuc_put_launch(report, &test->last_launch);
+        test->place = test->last_launch.place;
+    }
+    if (test->native)
+        gpuc_text_printf(report, ", %sthrough a native handle", test->last_launch.number ? "or " : "");
+    test->cause = NULL;
+    test->muted = false;
+    gpuc_fail(test, "%s\nif the kernel reads padding on purpose, say so with gpuc_allow_overread",
+              report->data);
+}
+
+bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *test, const void *address)
+{
+    if (!test->session || !(test->session->adversity.conditions & GPUC_ADVERSE_FENCES)) return false;
+    gpuc_text report = GPUC_ZEROED;
+    const bool touched = address ? gpuc_put_fence_hit(&report, test, address)
+                                 : gpuc_device_fault(test->session) == GPUC_FAULT_UNMAPPED;
+    if (!touched) return false;
+    if (!address) gpuc_put_fenced_buffer(&report, test);
+    search->step.ending = GPUC_RUN_TOUCHED_FENCE;
+    /* Runs with no other condition wait for each launch, and so know which one it was. */
+    if (search->step.stage > GPUC_STAGE_PLACEMENT && !test->reported) gpuc_report_fence(test, &report);
+    if (address) gpuc_send_step(search, test->session);
+    if (address && test->execution->conditions & GPUC_UNSUPERVISED) fprintf(stderr, "%s\n", report.data);
+    gpuc_text_free(&report);
+    return true;
 }
 
 /* ==== src/test/checks.c ==== */
@@ -36470,8 +36946,28 @@ static void gpuc_run_above(const gpuc_case *test_case, const gpuc_impl_fixture *
     }
 }
 
+/* The run under way, for the handler of faults. */
+static gpuc_running *gpuc_faultable_test;
+static gpuc_adverse_search gpuc_adverse_runs;
+
+/* The lock may be held by a thread that waits for the faulting one. Under a debugger the signal goes on. */
+static void gpuc_on_fault(const void *address)
+{
+    gpuc_running *test = gpuc_faultable_test;
+    if (test && address && gpuc_notice_fence(&gpuc_adverse_runs, test, address) &&
+        !(test->execution->conditions & GPUC_UNSUPERVISED))
+        _Exit(EXIT_FAILURE);
+}
+
+void gpuc_watch_for_faults(void)
+{
+    gpuc_os_catch_faults(gpuc_on_fault);
+}
+
 static void gpuc_run_once(gpuc_running *test)
 {
+    if (test->session) memset(&test->session->found, 0, sizeof test->session->found);
+    gpuc_faultable_test = test;
     gpuc_os_standard_float_mode();
     gpuc_begin_running(test);
     gpuc_enter(NULL, 0);
@@ -36487,6 +36983,9 @@ static void gpuc_run_once(gpuc_running *test)
 
     gpuc_enter(NULL, 0);
     if (test->session) gpuc_inspect_last(test);
+    gpuc_notice_fence(&gpuc_adverse_runs, test, NULL);
+    gpuc_faultable_test = NULL;
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_plan_adverse_runs(&gpuc_adverse_runs, test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
             gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed "
@@ -36494,13 +36993,30 @@ static void gpuc_run_once(gpuc_running *test)
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
     /* Even in a muted run, a driver that fails from here on must fail a test that has passed so far. */
     const bool muted = test->muted;
-    test->muted = test->run.is_rerun && (test->reruns->failed || test->reported);
+    if (test->run.reason != GPUC_RUN_ADVERSE)
+        test->muted = test->run.is_rerun && (test->reruns->failed || test->reported);
     gpuc_end_running(test);
     test->muted = muted;
     gpuc_leave();
 }
 
-/* This is the only place that runs a test again. gpuc_choose_rerun says whether and how. */
+/* After a run, with the lock held: whether the test runs again. Rechecks come before adverse runs. */
+static bool gpuc_choose_next_run(gpuc_running *test, gpuc_running *next)
+{
+    gpuc_reruns *reruns = test->reruns;
+    if (test->run.reason == GPUC_RUN_ADVERSE || !gpuc_choose_rerun(test, &next->run)) {
+        reruns->failed |= test->reported > 0;
+        return gpuc_choose_adverse_run(&gpuc_adverse_runs, test, next);
+    }
+    if (test->outcome.spent_worker) return false;
+    /* A rerun must not repeat failures, nor blame a test for a process that is no longer fresh. */
+    next->muted = reruns->failed || reruns->used_fresh_process;
+    if (next->run.reason == GPUC_RUN_FOR_REUSE) gpuc_emit(GPUC_EVENT_PROBING, "");
+    gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+    return true;
+}
+
+/* This is the only place that runs a test again. */
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
     gpuc_reruns reruns = GPUC_ZEROED;
@@ -36510,19 +37026,18 @@ gpuc_outcome gpuc_execute(const gpuc_execution *execution)
     start.queue = start.session ? &start.session->contexts.items[0]->queue : NULL;
     start.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
     start.reruns = &reruns;
+    memset(&gpuc_adverse_runs, 0, sizeof gpuc_adverse_runs);
+    gpuc_adverse_runs.step = execution->step;
     bool again;
     do {
         test = start;
-        /* A rerun must not repeat failures, nor blame a test for a process that is no longer fresh. */
-        test.muted = reruns.failed || reruns.used_fresh_process;
         gpuc_run_once(&test);
-
         gpuc_os_lock();
-        again = gpuc_choose_rerun(&test, &start.run) && !test.outcome.spent_worker;
-        if (again && start.run.reason == GPUC_RUN_FOR_REUSE) gpuc_emit(GPUC_EVENT_PROBING, "");
-        if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+        again = gpuc_choose_next_run(&test, &start);
         gpuc_os_unlock();
     } while (again);
+    if (start.session) memset(&start.session->adversity, 0, sizeof start.session->adversity);
+    gpuc_text_free(&gpuc_adverse_runs.first_failure);
     gpuc_drop_rechecks(&reruns);
     test.outcome.spent_worker |= reruns.used_fresh_process || (reruns.risked_memory && !reruns.failed);
     return test.outcome;
@@ -36826,6 +37341,7 @@ GPUC_SOURCE(gpuc_health, "kernel void next(global int *v) { v[get_global_id(0)] 
 
 static void gpuc_health_body(const void *row GPUC_IMPL_MAYBE_UNUSED, void *self GPUC_IMPL_MAYBE_UNUSED)
 {
+    GPUC_RUN_ONCE();
     const int32_t before[] = {1, 2, 3, 4}, after[] = {2, 3, 4, 5};
     gpuc_buffer *v = GPUC_BUFFER_FROM(int32_t, before, 4);
     GPUC_EXPECT_ARRAY(v, before, 4);
@@ -36837,7 +37353,7 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 {
     const gpuc_test test = gpuc_test_of("gpucheck", "health", gpuc_health_body, NULL);
     const gpuc_case test_case = {"gpucheck.health", sizeof "gpucheck" - 1, &test, 0};
-    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL};
+    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL, GPUC_ZEROED};
     return gpuc_execute(&execution);
 }
 
@@ -36931,6 +37447,7 @@ static bool gpuc_step_timing(gpuc_timing_state *timing)
     const int timed = timing->runs - GPUC_WARM_UP_RUNS;
     if (timed == 0) timing->began = gpuc_os_nanoseconds();
     if (timed == GPUC_MOST_TIMED_RUNS || timing->test->failures ||
+        (timing->runs && timing->test->run.reason == GPUC_RUN_ADVERSE) ||
         (timed >= GPUC_FEWEST_TIMED_RUNS &&
          gpuc_os_nanoseconds() - timing->began > GPUC_TIMING_NANOSECONDS)) {
         timing->ended = gpuc_finish_others(timing->test->session, NULL);

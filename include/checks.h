@@ -64,6 +64,12 @@ GPUC_API bool gpuc_stopped(void);
 /* Sets this test's time limit, in place of --timeout. */
 #define GPUC_TIMEOUT(seconds) gpuc_impl_timeout(GPUC_HERE, seconds)
 
+/* A test that passes runs again, under conditions that bring out races and stray reads. The first of these is
+ * for a body with side effects, which must not. The second is for kernels that race, or rely on the order of
+ * work-items, groups or queues, on purpose. */
+#define GPUC_RUN_ONCE() gpuc_impl_run_once(GPUC_HERE)
+#define GPUC_ALLOW_RACES() gpuc_impl_allow_races(GPUC_HERE)
+
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef enum {
@@ -99,6 +105,8 @@ GPUC_API bool gpuc_impl_needs_extension(const char *file, int line, const char *
 GPUC_API bool gpuc_impl_needs_fresh_process(const char *file, int line);
 GPUC_API bool gpuc_impl_needs_device_alone(const char *file, int line);
 GPUC_API void gpuc_impl_timeout(const char *file, int line, double seconds);
+GPUC_API void gpuc_impl_run_once(const char *file, int line);
+GPUC_API void gpuc_impl_allow_races(const char *file, int line);
 
 #define GPUC_IMPL_RETURN_UNLESS(holds) \
     do {                               \

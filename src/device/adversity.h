@@ -3,6 +3,7 @@
 #define GPUC_DEVICE_ADVERSITY_H
 
 #include "include/backend.h"
+#include "src/base/compiler.h"
 
 typedef enum {
     GPUC_ADVERSE_FENCES = 1 << 0, /* buffers touch unmapped memory */
@@ -33,5 +34,10 @@ typedef struct {
     uint32_t useful[GPUC_ROUND_COUNT]; /* the conditions that could show something in each round */
     bool misaligned;                   /* a fence has left a buffer less aligned than usual */
 } gpuc_adverse_findings;
+
+struct gpuc_session;
+
+/* Why the device is broken, if a kernel broke it and the backend can tell. */
+GPUC_INTERNAL gpuc_fault_kind gpuc_device_fault(const struct gpuc_session *session);
 
 #endif

@@ -12,6 +12,9 @@ GPUC_INTERNAL int gpuc_os_interruption(void);
 
 /* Records which code is the host's. Call it once on the tests' thread, before a driver loads. */
 GPUC_INTERNAL void gpuc_os_note_host_code(void);
+/* Calls `explain` on the thread at fault, just before a fault ends the process. It gets the address that
+ * could not be reached, or NULL. Call it before a driver loads. */
+GPUC_INTERNAL void gpuc_os_catch_faults(void (*explain)(const void *address));
 /* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
 GPUC_INTERNAL void gpuc_os_expose_faults(void);
 

@@ -16,6 +16,7 @@ void gpuc_record_event(gpuc_test_result *result, gpuc_kept_outputs *outputs, gpu
     result->has_broken_setup |= event == GPUC_EVENT_BROKEN_SETUP;
     switch (event) {
     case GPUC_EVENT_TIME_LIMIT:
+    case GPUC_EVENT_ADVERSE:
     case GPUC_EVENT_PROBING: break;
     case GPUC_EVENT_SKIP: gpuc_result_add(result, GPUC_VERDICT_SKIPPED, bytes); break;
     case GPUC_EVENT_NOTE: gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, bytes); break;

@@ -40,7 +40,10 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     if (driver->backend) return GPUC_OK;
     const gpuc_backend *found = gpuc_backend_at(options, backend, why);
     if (!found) return GPUC_BROKEN;
-    const gpuc_driver_desc desc = {name, gpuc_library_for(options, found->name), options->validate};
+    gpuc_driver_desc desc = GPUC_ZEROED;
+    desc.driver = name;
+    desc.library = gpuc_library_for(options, found->name);
+    desc.validate = options->validate;
     return gpuc_driver_open(driver, found, &desc, why);
 }
 
@@ -67,6 +70,7 @@ void gpuc_prepare_for_tests(void)
 {
     gpuc_testing_process = gpuc_os_process_id();
     gpuc_os_note_host_code();
+    gpuc_watch_for_faults();
     gpuc_os_ignore_threads();
 }
 
@@ -80,7 +84,7 @@ gpuc_outcome gpuc_run_job(const gpuc_options *options, gpuc_job job, gpuc_sessio
 {
     const gpuc_case *test_case = &gpuc_all_cases().items[job.case_index];
     const gpuc_execution execution = {
-        test_case, session, job.seed, (uint32_t)job.conditions, options->save_failures, NULL};
+        test_case, session, job.seed, (uint32_t)job.conditions, options->save_failures, NULL, job.step};
     gpuc_os_expose_faults();
     const intptr_t errors = gpuc_os_valgrind_errors();
     const int64_t start = gpuc_os_nanoseconds();

@@ -37,7 +37,8 @@ typedef struct {
     uint32_t id; /* its result's index in the run */
     uint32_t case_index;
     uint64_t seed;
-    uint64_t conditions; /* gpuc_condition bits */
+    uint8_t conditions; /* gpuc_condition bits */
+    gpuc_adverse_step step;
 } gpuc_job;
 
 /* This many fit a command into 4 KiB. */

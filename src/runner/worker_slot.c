@@ -1,5 +1,6 @@
 #include "src/runner/worker_slot.h"
 #include "src/os/valgrind.h"
+#include "src/report/escape.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
 
@@ -10,7 +11,7 @@ enum { GPUC_SUSPICIOUS_LOSSES = 3 };
 /* A test runs again if the driver dies in work for the cache. It may build a new source each time, so these
  * attempts need a limit. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
-#define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
+#define GPUC_LEAST_AMPLE_TIME INT64_C(5000000000)
 
 static const char *gpuc_slot_place(const gpuc_worker_slot *slot)
 {
@@ -86,20 +87,73 @@ static void gpuc_slot_error(gpuc_worker_slot *slot, const char *what)
     gpuc_text_free(&details);
 }
 
+/* Far longer than a run should take, going by the one that has just ended. */
+static int64_t gpuc_ample_time(const gpuc_link *link)
+{
+    return 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_AMPLE_TIME;
+}
+
+/* Takes what the worker has printed since the last call, and fails the test for a sanitizer's report in it.
+ */
+static gpuc_text gpuc_take_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
+{
+    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
+        gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
+    return gpuc_link_take_output(slot->link);
+}
+
+/* A test's output is shown once: that of the run as written, or of the adverse run that failed. */
+static void gpuc_keep_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
+{
+    gpuc_text printed = gpuc_take_job_output(slot, result);
+    const bool has_failed = result->verdict >= GPUC_VERDICT_FAILED;
+    if (!slot->adverse.has_begun || (has_failed && !slot->adverse.had_failed)) {
+        gpuc_text_free(&result->output);
+        result->output = printed;
+    } else {
+        gpuc_text_free(&printed);
+    }
+    slot->adverse.had_failed = has_failed;
+}
+
+static void gpuc_on_adverse_notice(gpuc_worker_slot *slot, gpuc_test_result *result)
+{
+    gpuc_link *link = slot->link;
+    gpuc_adverse_watch *adverse = &slot->adverse;
+    gpuc_keep_job_output(slot, result);
+    if (!adverse->has_begun) {
+        adverse->usual_limit = slot->is_probing ? slot->options->timeout : link->limit;
+        adverse->ample_time = gpuc_ample_time(link);
+    }
+    adverse->has_begun = true;
+    slot->is_probing = false;
+    memcpy(&adverse->notice, link->text.data, sizeof adverse->notice);
+    gpuc_text_free(&adverse->cause);
+    gpuc_put_printable(&adverse->cause, link->text.data + sizeof adverse->notice,
+                       link->text.size - sizeof adverse->notice, "  ");
+    /* Waits make a kernel slower, and that must not time out a test that ended in time as written. */
+    link->limit = adverse->notice.may_hang ? adverse->ample_time
+                  : adverse->usual_limit   ? GPUC_MAX(adverse->usual_limit, adverse->ample_time)
+                                           : 0;
+    link->since = gpuc_link_clock();
+}
+
 static void gpuc_on_job_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
     gpuc_link *link = slot->link;
     int64_t milliseconds;
     gpuc_record_event(&slot->run->results.items[frame->job], &slot->outputs, (gpuc_event)frame->value,
                       link->text.data, link->text.size);
-    if (frame->value == GPUC_EVENT_PROBING) {
+    if (frame->value == GPUC_EVENT_ADVERSE && link->text.size >= sizeof(gpuc_adverse_notice)) {
+        gpuc_on_adverse_notice(slot, &slot->run->results.items[frame->job]);
+    } else if (frame->value == GPUC_EVENT_PROBING) {
         /* A kernel may never end on probes, and the last run has shown how long one should take. */
-        const int64_t ample = 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_PROBING_LIMIT;
+        const int64_t ample = gpuc_ample_time(link);
         if (!link->limit || ample < link->limit) link->limit = ample;
         slot->is_probing = true;
     } else if (frame->value == GPUC_EVENT_TIME_LIMIT && link->text.size != sizeof milliseconds) {
         link->since = gpuc_link_clock();
-    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && slot->options->timeout) {
+    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && slot->options->timeout && !slot->adverse.has_begun) {
         memcpy(&milliseconds, link->text.data, sizeof milliseconds);
         link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
     }
@@ -146,18 +200,21 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     slot->queue->ended++;
     slot->queue->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
-    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
-        gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
-    result->output = gpuc_link_take_output(slot->link);
+    gpuc_keep_job_output(slot, result);
+    const gpuc_adverse_step step = slot->adverse.notice.step, start = GPUC_ZEROED;
+    gpuc_text_free(&slot->adverse.cause);
+    memset(&slot->adverse, 0, sizeof slot->adverse);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
-    result->attempts += failed || !unmet;
-    if (failed ? gpuc_prepare_retry(slot->options, result) : unmet) {
+    const bool is_unfinished = unmet || step.ending != GPUC_RUN_PASSED;
+    result->attempts += failed || !is_unfinished;
+    if (failed ? gpuc_prepare_retry(slot->options, result) : is_unfinished) {
         gpuc_result_reset(result);
         gpuc_drop_outputs(&slot->outputs);
-        job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
+        job.conditions |= (uint8_t)(failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet);
+        if (failed || !unmet) job.step = failed ? start : step;
         gpuc_defer_job(slot->queue, job);
     } else {
         gpuc_conclude(slot->run, result, &slot->outputs);
@@ -168,7 +225,7 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
 static void gpuc_on_end(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
     const bool was_fresh = gpuc_running_job(slot).conditions & GPUC_FRESH_PROCESS,
-               was_probing = slot->is_probing;
+               was_at_risk = slot->is_probing || slot->adverse.notice.step.ending != GPUC_RUN_PASSED;
     const bool is_spent = frame->flags & GPUC_END_SPENT, goes_on = !(frame->flags & GPUC_END_LAST);
     const bool failed = gpuc_end_job(slot, frame->value, frame->flags & GPUC_END_UNMET);
     if (!failed) slot->queue->losses = 0;
@@ -185,7 +242,7 @@ static void gpuc_on_end(gpuc_worker_slot *slot, const gpuc_frame *frame)
     slot->state = GPUC_WORKER_IDLE;
     if (goes_on) {
         gpuc_slot_kill(slot); /* its next job has gone to another worker */
-    } else if (is_spent && (failed || was_probing)) {
+    } else if (is_spent && (failed || was_at_risk)) {
         slot->queue->losses++;
         gpuc_slot_kill(slot);
     } else if (is_spent || was_fresh) {
@@ -254,7 +311,15 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
                         "it ran again: an earlier process %s as the driver made a binary for the cache", how);
         return;
     }
-    if (slot->is_probing)
+    gpuc_adverse_notice *notice = &slot->adverse.notice;
+    if (slot->adverse.has_begun && notice->step.ending == GPUC_RUN_PASSED)
+        notice->step.ending = timed_out ? GPUC_RUN_TIMED_OUT : GPUC_RUN_CRASHED;
+    const bool is_explained = notice->step.ending == GPUC_RUN_TOUCHED_FENCE;
+    if (notice->is_decisive && result->verdict < GPUC_VERDICT_FAILED)
+        gpuc_result_add(result, GPUC_VERDICT_FAILED, slot->adverse.cause.data);
+    if (is_explained || (slot->adverse.has_begun && !notice->is_decisive))
+        ; /* a new worker goes on from that step, unless the test has failed */
+    else if (slot->is_probing)
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
                         GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
                         timed_out ? "did not end" : "crashed");

@@ -16,6 +16,15 @@ typedef enum {
     GPUC_WORKER_GONE
 } gpuc_worker_state;
 
+/* What is known of the running job's adverse runs. */
+typedef struct {
+    bool has_begun;
+    bool had_failed;            /* when output was last taken */
+    gpuc_adverse_notice notice; /* the last one */
+    gpuc_text cause;
+    int64_t usual_limit, ample_time; /* the test's time limit; and far more than it took as written */
+} gpuc_adverse_watch;
+
 typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
@@ -30,8 +39,9 @@ typedef struct {
     int64_t alone_since; /* the last time that it had a rival */
     bool is_used, is_on_detour, is_probing, confirmed_quit;
     gpuc_kept_outputs outputs; /* of the running job */
-    gpuc_text start_output;    /* what it printed before its first test */
-    gpuc_text trouble;         /* why its start or its health check failed */
+    gpuc_adverse_watch adverse;
+    gpuc_text start_output; /* what it printed before its first test */
+    gpuc_text trouble;      /* why its start or its health check failed */
 } gpuc_worker_slot;
 
 /* Asks the worker to open the queue's device. It may have the driver open already. */

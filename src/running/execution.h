@@ -19,6 +19,7 @@ typedef enum {
     GPUC_EVENT_TIMING,     /* as a test ends: a gpuc_timing, then its name with a NUL */
     GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
+    GPUC_EVENT_ADVERSE,    /* a gpuc_adverse_notice, then the cause to give if it is decisive */
     GPUC_EVENT_STRAY,      /* a check or operation made while no test ran: it fails the run */
     /* GPUC_EXPECT_AGREE sends a buffer to the runner in these. */
     GPUC_EVENT_OUTPUT_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
@@ -51,6 +52,28 @@ typedef struct {
     uint64_t number; /* from 0 within the test */
 } gpuc_output;
 
+typedef enum {
+    GPUC_RUN_PASSED, /* or it has not ended yet */
+    GPUC_RUN_FAILED,
+    GPUC_RUN_CRASHED,
+    GPUC_RUN_TIMED_OUT,
+    GPUC_RUN_TOUCHED_FENCE
+} gpuc_run_ending;
+
+/* How far a test's adverse runs have come: see src/test/adverse.h. It starts as zeros. */
+typedef struct {
+    uint8_t round, stage, buffer;
+    uint8_t ending; /* a gpuc_run_ending */
+    uint8_t is_aligned, has_touched_fence, keeps_group_order;
+} gpuc_adverse_step;
+
+/* Sent as an adverse run starts, and again with its ending if that costs the worker. */
+typedef struct {
+    gpuc_adverse_step step;
+    bool is_decisive; /* a crash or a time-out fails the test; otherwise a new worker goes on from the step */
+    bool may_hang;    /* a sound kernel may never end in this run, so it gets little time */
+} gpuc_adverse_notice;
+
 typedef struct gpuc_recorder gpuc_recorder;
 
 typedef struct {
@@ -60,6 +83,7 @@ typedef struct {
     uint32_t conditions;           /* the gpuc_condition bits that hold */
     const char *save_folder;       /* for buffers that fail, or NULL */
     const gpuc_recorder *recorder; /* or NULL */
+    gpuc_adverse_step step;        /* at which the last worker was lost */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */

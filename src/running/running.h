@@ -48,7 +48,8 @@ typedef enum {
     GPUC_RUN_FOR_POISON,       /* elements passed while they equal their poison */
     GPUC_RUN_FOR_NANS,         /* see src/buffer/nans.h */
     GPUC_RUN_FOR_LASTING_NANS, /* the same, with larger numbers */
-    GPUC_RUN_FOR_REUSE         /* see src/buffer/reuse.h */
+    GPUC_RUN_FOR_REUSE,        /* see src/buffer/reuse.h */
+    GPUC_RUN_ADVERSE           /* see src/test/adverse.h */
 } gpuc_run_reason;
 
 /* How one run of a test differs from the others. All zeros describe the first. */
@@ -76,7 +77,11 @@ typedef struct {
     const char *doing; /* names that operation in a driver's failure: "the launch" */
 
     uint64_t failures, reported;
-    bool muted;       /* failures are counted, but not reported unless they confirm a recheck */
+    bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
+    const char *cause;        /* in an adverse run, what is reported before the first failure */
+    gpuc_text *first_failure; /* and where that failure is kept, if the run is muted and this is empty */
+    bool allows_races;
+    bool mixes_types; /* its buffers fit any pointer, as piglit's files and captures need */
     bool checked;     /* the test has made a check or a launch */
     bool has_picture; /* only the first wrong buffer gets one */
     bool skipped, stopped;

@@ -3,8 +3,13 @@
 #include "src/base/hash.h"
 #include "src/buffer/inspect.h"
 #include "src/os/float_mode.h"
+#include "src/os/signals.h"
 #include "src/os/system.h"
 #include "src/running/rechecks.h"
+#include "src/test/adverse.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static bool gpuc_call_plainly(void (*body)(const void *, void *), const void *row, void (*step)(void *),
                               void *self)
@@ -118,8 +123,28 @@ static void gpuc_run_above(const gpuc_case *test_case, const gpuc_impl_fixture *
     }
 }
 
+/* The run under way, for the handler of faults. */
+static gpuc_running *gpuc_faultable_test;
+static gpuc_adverse_search gpuc_adverse_runs;
+
+/* The lock may be held by a thread that waits for the faulting one. Under a debugger the signal goes on. */
+static void gpuc_on_fault(const void *address)
+{
+    gpuc_running *test = gpuc_faultable_test;
+    if (test && address && gpuc_notice_fence(&gpuc_adverse_runs, test, address) &&
+        !(test->execution->conditions & GPUC_UNSUPERVISED))
+        _Exit(EXIT_FAILURE);
+}
+
+void gpuc_watch_for_faults(void)
+{
+    gpuc_os_catch_faults(gpuc_on_fault);
+}
+
 static void gpuc_run_once(gpuc_running *test)
 {
+    if (test->session) memset(&test->session->found, 0, sizeof test->session->found);
+    gpuc_faultable_test = test;
     gpuc_os_standard_float_mode();
     gpuc_begin_running(test);
     gpuc_enter(NULL, 0);
@@ -135,6 +160,9 @@ static void gpuc_run_once(gpuc_running *test)
 
     gpuc_enter(NULL, 0);
     if (test->session) gpuc_inspect_last(test);
+    gpuc_notice_fence(&gpuc_adverse_runs, test, NULL);
+    gpuc_faultable_test = NULL;
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_plan_adverse_runs(&gpuc_adverse_runs, test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
             gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed "
@@ -142,13 +170,30 @@ static void gpuc_run_once(gpuc_running *test)
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
     /* Even in a muted run, a driver that fails from here on must fail a test that has passed so far. */
     const bool muted = test->muted;
-    test->muted = test->run.is_rerun && (test->reruns->failed || test->reported);
+    if (test->run.reason != GPUC_RUN_ADVERSE)
+        test->muted = test->run.is_rerun && (test->reruns->failed || test->reported);
     gpuc_end_running(test);
     test->muted = muted;
     gpuc_leave();
 }
 
-/* This is the only place that runs a test again. gpuc_choose_rerun says whether and how. */
+/* After a run, with the lock held: whether the test runs again. Rechecks come before adverse runs. */
+static bool gpuc_choose_next_run(gpuc_running *test, gpuc_running *next)
+{
+    gpuc_reruns *reruns = test->reruns;
+    if (test->run.reason == GPUC_RUN_ADVERSE || !gpuc_choose_rerun(test, &next->run)) {
+        reruns->failed |= test->reported > 0;
+        return gpuc_choose_adverse_run(&gpuc_adverse_runs, test, next);
+    }
+    if (test->outcome.spent_worker) return false;
+    /* A rerun must not repeat failures, nor blame a test for a process that is no longer fresh. */
+    next->muted = reruns->failed || reruns->used_fresh_process;
+    if (next->run.reason == GPUC_RUN_FOR_REUSE) gpuc_emit(GPUC_EVENT_PROBING, "");
+    gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+    return true;
+}
+
+/* This is the only place that runs a test again. */
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
     gpuc_reruns reruns = GPUC_ZEROED;
@@ -158,19 +203,18 @@ gpuc_outcome gpuc_execute(const gpuc_execution *execution)
     start.queue = start.session ? &start.session->contexts.items[0]->queue : NULL;
     start.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
     start.reruns = &reruns;
+    memset(&gpuc_adverse_runs, 0, sizeof gpuc_adverse_runs);
+    gpuc_adverse_runs.step = execution->step;
     bool again;
     do {
         test = start;
-        /* A rerun must not repeat failures, nor blame a test for a process that is no longer fresh. */
-        test.muted = reruns.failed || reruns.used_fresh_process;
         gpuc_run_once(&test);
-
         gpuc_os_lock();
-        again = gpuc_choose_rerun(&test, &start.run) && !test.outcome.spent_worker;
-        if (again && start.run.reason == GPUC_RUN_FOR_REUSE) gpuc_emit(GPUC_EVENT_PROBING, "");
-        if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+        again = gpuc_choose_next_run(&test, &start);
         gpuc_os_unlock();
     } while (again);
+    if (start.session) memset(&start.session->adversity, 0, sizeof start.session->adversity);
+    gpuc_text_free(&gpuc_adverse_runs.first_failure);
     gpuc_drop_rechecks(&reruns);
     test.outcome.spent_worker |= reruns.used_fresh_process || (reruns.risked_memory && !reruns.failed);
     return test.outcome;

@@ -9,5 +9,7 @@ GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
 /* Runs a small kernel, or only a transfer if the device has no compiler, to tell a dying device from a bad
  * test. It reports through the listener, as a case does. */
 GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
+/* Lets gpuc_execute explain a fault that ends the process. Call it once, before any driver loads. */
+GPUC_INTERNAL void gpuc_watch_for_faults(void);
 
 #endif

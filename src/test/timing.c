@@ -97,6 +97,7 @@ static bool gpuc_step_timing(gpuc_timing_state *timing)
     const int timed = timing->runs - GPUC_WARM_UP_RUNS;
     if (timed == 0) timing->began = gpuc_os_nanoseconds();
     if (timed == GPUC_MOST_TIMED_RUNS || timing->test->failures ||
+        (timing->runs && timing->test->run.reason == GPUC_RUN_ADVERSE) ||
         (timed >= GPUC_FEWEST_TIMED_RUNS &&
          gpuc_os_nanoseconds() - timing->began > GPUC_TIMING_NANOSECONDS)) {
         timing->ended = gpuc_finish_others(timing->test->session, NULL);

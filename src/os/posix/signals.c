@@ -93,6 +93,38 @@ static bool gpuc_is_host_code(uintptr_t address)
     return pthread_equal(pthread_self(), gpuc_test_thread) && !gpuc_os_is_locked();
 }
 
+static void (*gpuc_explain_fault)(const void *address);
+static gpuc_signal_action gpuc_first_actions[GPUC_COUNT_OF(gpuc_fault_signals)];
+
+/* A driver's handler passes a fault on to this one, which then leaves it to the program's own, or to none. */
+static void gpuc_on_last_fault(int number, gpuc_fault *fault, void *context GPUC_IMPL_MAYBE_UNUSED)
+{
+    static pthread_mutex_t one_thread = PTHREAD_MUTEX_INITIALIZER;
+    const bool was_sent = fault->cause <= 0;
+    pthread_mutex_lock(&one_thread);
+    if (gpuc_explain_fault) gpuc_explain_fault(number == SIGSEGV && !was_sent ? fault->address : NULL);
+    gpuc_explain_fault = NULL;
+    pthread_mutex_unlock(&one_thread);
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
+        if (gpuc_fault_signals[i] == number) sigaction(number, &gpuc_first_actions[i], NULL);
+    if (was_sent) raise(number); /* any other comes again by itself */
+}
+
+static void gpuc_handle_fault(int number, gpuc_signal_action action, gpuc_fault_handler handler)
+{
+    GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)handler;
+    action.sa_flags |= GPUC_SA_SIGINFO;
+    sigaction(number, &action, NULL);
+}
+
+void gpuc_os_catch_faults(void (*explain)(const void *address))
+{
+    gpuc_explain_fault = explain;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
+        if (sigaction(gpuc_fault_signals[i], NULL, &gpuc_first_actions[i]) == 0)
+            gpuc_handle_fault(gpuc_fault_signals[i], gpuc_first_actions[i], gpuc_on_last_fault);
+}
+
 static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
 {
     const bool was_sent = fault->cause <= 0;
@@ -119,9 +151,9 @@ void gpuc_os_expose_faults(void)
         /* Wrap a handler only once: a later one may call ours, and the two would loop for ever. */
         if (gpuc_driver_handlers[i] || sigaction(gpuc_fault_signals[i], NULL, &action) != 0) continue;
         if (GPUC_SIGNAL_HANDLER(action) == SIG_DFL || GPUC_SIGNAL_HANDLER(action) == SIG_IGN) continue;
-        gpuc_driver_handlers[i] = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
-        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_route_fault;
-        action.sa_flags |= GPUC_SA_SIGINFO;
-        sigaction(gpuc_fault_signals[i], &action, NULL);
+        const gpuc_fault_handler handler = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
+        if (handler == gpuc_on_last_fault) continue;
+        gpuc_driver_handlers[i] = handler;
+        gpuc_handle_fault(gpuc_fault_signals[i], action, gpuc_route_fault);
     }
 }

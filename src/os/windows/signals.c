@@ -28,6 +28,25 @@ int gpuc_os_interruption(void)
     return gpuc_interruption_code;
 }
 
+static void (*gpuc_explain_fault)(const void *address);
+static LPTOP_LEVEL_EXCEPTION_FILTER gpuc_first_filter;
+
+static LONG WINAPI gpuc_on_last_fault(EXCEPTION_POINTERS *fault)
+{
+    static volatile LONG is_taken;
+    const EXCEPTION_RECORD *record = fault->ExceptionRecord;
+    const bool has_address = record->ExceptionCode == EXCEPTION_ACCESS_VIOLATION;
+    if (InterlockedExchange(&is_taken, 1)) Sleep(INFINITE);
+    gpuc_explain_fault(has_address ? (const void *)record->ExceptionInformation[1] : NULL);
+    return gpuc_first_filter ? gpuc_first_filter(fault) : EXCEPTION_CONTINUE_SEARCH;
+}
+
+void gpuc_os_catch_faults(void (*explain)(const void *address))
+{
+    gpuc_explain_fault = explain;
+    gpuc_first_filter = SetUnhandledExceptionFilter(gpuc_on_last_fault);
+}
+
 /* The drivers that swallow faults do it with POSIX signals. */
 void gpuc_os_note_host_code(void) {}
 
