@@ -9,7 +9,8 @@ enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
 
 static void (*gpuc_event_listener)(gpuc_event event, const char *bytes, size_t size);
 static gpuc_running *gpuc_running_now;
-static uintptr_t gpuc_first_handle = 1;
+/* No address, and as an integer or a real no ordinary value, so that a handle can be told inside a struct. */
+static uintptr_t gpuc_first_handle = (uintptr_t)0x7FF6A35Bu << (sizeof(uintptr_t) * 8 - 32);
 
 void gpuc_set_listener(void (*listener)(gpuc_event event, const char *bytes, size_t size))
 {
@@ -55,6 +56,11 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
     const bool fails = event == GPUC_EVENT_FAILURE || event == GPUC_EVENT_BROKEN_SETUP,
                stops = event == GPUC_EVENT_SKIP || event == GPUC_EVENT_BROKEN_SETUP;
     if ((stops && test->stopped) || (event == GPUC_EVENT_NOTE && test->run.is_rerun)) return;
+    if (event == GPUC_EVENT_FAILURE && test->refusal && !test->refusal->size) {
+        gpuc_text_vprintf(test->refusal, format, arguments);
+        test->stopped = true;
+        return;
+    }
     test->stopped |= stops;
     /* The test has passed as written, so a skip only ends this run. */
     const bool is_adverse = test->run.reason == GPUC_RUN_ADVERSE;

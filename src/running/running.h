@@ -86,6 +86,7 @@ typedef struct {
     bool has_picture; /* only the first wrong buffer gets one */
     bool skipped, stopped;
     gpuc_outcome outcome;
+    gpuc_text *refusal; /* inside GPUC_EXPECT_REFUSED, it gets the first failure in place of the report */
 
     GPUC_LIST(gpuc_owned) owned;
     GPUC_LIST(gpuc_deferred) deferred;
