@@ -1919,7 +1919,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2971879006 1821328"
+#define GPUC_CODE_SUM "435021411 1821773"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3128,8 +3128,6 @@ bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t 
 }
 #endif
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/os/run.h ==== */
 /* Running a tool, such as a compiler, to its end. No shell is involved, and any thread may do it. */
 
@@ -3141,15 +3139,13 @@ typedef struct {
 } gpuc_tool_result;
 
 /* Appends the path of a program on PATH. */
-GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_os_find_tool(const char *name, gpuc_text *path);
 /* `command` ends with NULL; its first word is a path, or a name on PATH. False, with the reason in errno, if
  * the tool could not be started or followed to its end. */
-GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
-                                    gpuc_tool_result *result);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_os_run_tool(const char *const *command, const void *input,
+                                                           size_t input_size, gpuc_tool_result *result);
 
-#endif
-
-#if !defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO))
+#if !defined(_WIN32)
 
 /* ==== src/os/posix/run.c ==== */
 enum { GPUC_TOOL_STREAMS = 3, GPUC_MFD_CLOEXEC = 1 };
@@ -9548,7 +9544,7 @@ gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 }
 #endif
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/clang.h ==== */
 /* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
@@ -9561,17 +9557,21 @@ typedef struct {
 
 /* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
  * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
-GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang,
+                                                                 gpuc_log *log);
 
 /* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
  * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
  * refuses the source or the options, GPUC_ABSENT if it is too old, GPUC_BROKEN if it crashes. */
-GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
-                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_run_clang(const gpuc_clang *clang,
+                                                                const char *const *target,
+                                                                const gpuc_program_desc *desc,
+                                                                gpuc_text *output, gpuc_log *log);
 
 /* Runs one of LLVM's tools and appends its output. It fails as gpuc_run_clang does. */
-GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
-                                             gpuc_text *output, gpuc_log *log);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_run_llvm_tool(const char *const *command,
+                                                                    const void *input, size_t size,
+                                                                    gpuc_text *output, gpuc_log *log);
 
 #endif
 
@@ -20049,7 +20049,7 @@ gpuc_salt gpuc_new_salt(void)
     return salt;
 }
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/clang.c ==== */
 /* Before 14, clang lacks OpenCL C 3.0. */
@@ -25262,9 +25262,6 @@ bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t 
     free(steps.items);
     return !parser.problem;
 }
-#endif
-
-#if defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO))
 
 /* ==== src/os/windows/run.c ==== */
 /* Finds only .exe files: cmd.exe would read a batch file's arguments as commands. */
@@ -25341,9 +25338,6 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
     gpuc_text_free(&line);
     return ran;
 }
-#endif
-
-#if defined(_WIN32)
 
 /* ==== src/os/windows/signals.c ==== */
 /* The codes that a POSIX shell gives for SIGINT and SIGTERM. */

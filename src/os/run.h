@@ -12,10 +12,10 @@ typedef struct {
 } gpuc_tool_result;
 
 /* Appends the path of a program on PATH. */
-GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_os_find_tool(const char *name, gpuc_text *path);
 /* `command` ends with NULL; its first word is a path, or a name on PATH. False, with the reason in errno, if
  * the tool could not be started or followed to its end. */
-GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
-                                    gpuc_tool_result *result);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_os_run_tool(const char *const *command, const void *input,
+                                                           size_t input_size, gpuc_tool_result *result);
 
 #endif
