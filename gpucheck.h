@@ -1919,7 +1919,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "435021411 1821773"
+#define GPUC_CODE_SUM "1902341978 1822444"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2828,6 +2828,9 @@ extern int sigaction(int, const gpuc_signal_action *, gpuc_signal_action *);
 extern int sigprocmask(int, const sigset_t *, sigset_t *);
 extern int kill(pid_t, int);
 #endif
+
+/* Tells a worker that its time is up. Programs seldom use it, and with no handler it ends them quietly. */
+#define GPUC_TIME_OUT_SIGNAL SIGVTALRM
 
 /* Safe in a signal handler, and between fork and exec. */
 GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
@@ -7565,7 +7568,7 @@ GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *fol
 #endif
 
 /* ==== src/base/log.h ==== */
-/* A gpuc_log that collects into text. */
+/* What backends leave behind: a gpuc_log that collects into text, and the name of their last call. */
 
 typedef struct {
     gpuc_log log; /* first, so that `print` can find the text */
@@ -7574,6 +7577,11 @@ typedef struct {
 
 /* Empty. Free its text when done. */
 GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+/* Remembers a string literal that names the call into a driver that comes next, for the report of a crash. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_note_call(const char *name);
+/* NULL before the first. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_last_call(void);
 
 /* ==== src/compile/cache.h ==== */
 /* The compile cache. A backend asks it before it runs a compiler, and gives it what came out. The key is made
@@ -16025,6 +16033,18 @@ gpuc_text_log gpuc_new_text_log(void)
 {
     const gpuc_text_log log = {{gpuc_text_log_print}, {NULL, 0, 0}};
     return log;
+}
+
+static const char *gpuc_noted_call;
+
+void gpuc_note_call(const char *name)
+{
+    gpuc_noted_call = name;
+}
+
+const char *gpuc_last_call(void)
+{
+    return gpuc_noted_call;
 }
 
 /* ==== src/base/memory.c ==== */

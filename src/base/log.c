@@ -13,3 +13,15 @@ gpuc_text_log gpuc_new_text_log(void)
     const gpuc_text_log log = {{gpuc_text_log_print}, {NULL, 0, 0}};
     return log;
 }
+
+static const char *gpuc_noted_call;
+
+void gpuc_note_call(const char *name)
+{
+    gpuc_noted_call = name;
+}
+
+const char *gpuc_last_call(void)
+{
+    return gpuc_noted_call;
+}

@@ -1,4 +1,4 @@
-/* A gpuc_log that collects into text. */
+/* What backends leave behind: a gpuc_log that collects into text, and the name of their last call. */
 #ifndef GPUC_BASE_LOG_H
 #define GPUC_BASE_LOG_H
 
@@ -12,5 +12,10 @@ typedef struct {
 
 /* Empty. Free its text when done. */
 GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+/* Remembers a string literal that names the call into a driver that comes next, for the report of a crash. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_note_call(const char *name);
+/* NULL before the first. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_last_call(void);
 
 #endif

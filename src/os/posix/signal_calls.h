@@ -27,6 +27,9 @@ extern int sigprocmask(int, const sigset_t *, sigset_t *);
 extern int kill(pid_t, int);
 #endif
 
+/* Tells a worker that its time is up. Programs seldom use it, and with no handler it ends them quietly. */
+#define GPUC_TIME_OUT_SIGNAL SIGVTALRM
+
 /* Safe in a signal handler, and between fork and exec. */
 GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
 
