@@ -1653,6 +1653,13 @@ GPUC_API void *gpuc_native_buffer(gpuc_buffer *buffer);
 GPUC_API void *gpuc_native_kernel(gpuc_kernel *kernel);
 /* Finds a vendor's function by name. If there is none, the test fails and gets one that returns -1. */
 GPUC_API gpuc_function gpuc_symbol(const char *name);
+/* The same, with the type that the vendor's header gives it: GPUC_NATIVE(clFinish)(queue). If that header
+ * renames the function, as CUDA's does, this finds the new name. */
+#ifdef __cplusplus
+#define GPUC_NATIVE(function) reinterpret_cast<decltype(&function)>(GPUC_IMPL_SYMBOL(function))
+#else
+#define GPUC_NATIVE(function) ((__typeof__(&function))GPUC_IMPL_SYMBOL(function))
+#endif
 
 /* Requires a vendor call to return 0. Otherwise it names the error, stops the test and returns. */
 #define GPUC_CALL(...)       \
@@ -1664,6 +1671,7 @@ GPUC_API gpuc_function gpuc_symbol(const char *name);
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
+#define GPUC_IMPL_SYMBOL(function) gpuc_symbol(#function)
 GPUC_API bool gpuc_impl_check_call(const char *file, int line, bool required, int64_t got, int64_t want,
                                    const char *text);
 
@@ -1919,7 +1927,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1902341978 1822444"
+#define GPUC_CODE_SUM "4075139692 1832748"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16374,6 +16382,7 @@ typedef struct gpuc_session gpuc_session;
 typedef struct gpuc_context gpuc_context;
 typedef struct gpuc_block gpuc_block;
 typedef struct gpuc_program gpuc_program;
+typedef struct gpuc_held_launch gpuc_held_launch;
 typedef GPUC_LIST(gpuc_block *) gpuc_blocks;
 
 typedef struct {
@@ -16382,6 +16391,7 @@ typedef struct {
     bool busy;         /* it has work that nobody has waited for */
     bool transferring; /* some of that is not a launch, so launches in other queues must wait for it */
     void *test_handle; /* the gpuc_queue that a test last got for it */
+    gpuc_held_launch *first_held, *last_held; /* see holding.h */
 } gpuc_device_queue;
 
 struct gpuc_context {
@@ -16395,6 +16405,13 @@ struct gpuc_context {
     gpuc_blocks pending_staging; /* released, but the queue may still read or write them */
     size_t pending_bytes;
     GPUC_LIST(gpuc_program *) programs; /* most recently used last */
+
+    /* These are for holding.h. */
+    void (*run_held)(gpuc_context *context); /* NULL until a launch has been held */
+    struct {
+        void *kernel;
+        uint32_t steps, left;
+    } delay;
 };
 
 /* Whether gpucheck's own kernels compare and fill buffers. By default they do so for large ones on a GPU. */
@@ -16418,6 +16435,7 @@ struct gpuc_session {
     uint64_t transfer_number;
     gpuc_adversity adversity; /* these two are set anew for each run of a test */
     gpuc_adverse_findings found;
+    bool expects_refusal; /* inside GPUC_EXPECT_REFUSED, where the driver must be the one to refuse */
 
     gpuc_status status; /* of the call that failed, with its reason in `log` */
     bool broken;
@@ -16462,9 +16480,13 @@ GPUC_INTERNAL const gpuc_device_info *gpuc_device_features(gpuc_session *session
 /* Whether the driver picks a group size for a launch that has none. */
 GPUC_INTERNAL bool gpuc_chooses_groups(const gpuc_session *session);
 
+/* Counts from the context's first queue, through its `more_queues`. */
+GPUC_INTERNAL gpuc_device_queue *gpuc_queue_at(gpuc_context *context, size_t index);
 /* Waits for what gpucheck has put in this queue. */
 GPUC_INTERNAL bool gpuc_finish(gpuc_device_queue *queue);
-/* The same for every queue but `except`, which may be NULL. */
+/* Waits for the transfers that a launch in this queue may depend on. */
+GPUC_INTERNAL bool gpuc_await_transfers(gpuc_device_queue *queue);
+/* Waits for every queue but `except`, which may be NULL. Held launches run first. */
 GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except);
 /* Also waits for what a test queued through the vendor's API. */
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
@@ -22312,6 +22334,11 @@ void *gpuc_transfer_queue(gpuc_context *context)
     return context->queue.handle;
 }
 
+gpuc_device_queue *gpuc_queue_at(gpuc_context *context, size_t index)
+{
+    return index ? context->more_queues.items[index - 1] : &context->queue;
+}
+
 bool gpuc_finish(gpuc_device_queue *queue)
 {
     gpuc_context *context = queue->context;
@@ -22329,10 +22356,17 @@ bool gpuc_finish(gpuc_device_queue *queue)
     return true;
 }
 
+bool gpuc_await_transfers(gpuc_device_queue *queue)
+{
+    gpuc_device_queue *transfers = &queue->context->queue;
+    return queue == transfers || !transfers->transferring || gpuc_finish(transfers);
+}
+
 static bool gpuc_finish_queues(gpuc_context *context, const gpuc_device_queue *except, bool even_if_idle)
 {
+    if (context->run_held) context->run_held(context);
     for (size_t i = 0; i <= context->more_queues.count; i++) {
-        gpuc_device_queue *queue = i ? context->more_queues.items[i - 1] : &context->queue;
+        gpuc_device_queue *queue = gpuc_queue_at(context, i);
         queue->busy |= even_if_idle;
         if (queue != except && !gpuc_finish(queue)) return false;
     }
@@ -22645,6 +22679,121 @@ bool gpuc_fetch_words(gpuc_staging *const *ordered, uint64_t *words, size_t coun
     return fetched;
 }
 
+/* ==== src/device/holding.h ==== */
+/* GPUC_ADVERSE_QUEUES: holds one queue's work back behind another's. */
+
+/* Keeps a copy of the launch on the host. When gpucheck next waits for the queues, it runs them one at a
+ * time, in the round's order. Only for a test that has no other means to order them. */
+GPUC_INTERNAL void gpuc_hold_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
+                                    const gpuc_launch_desc *desc);
+
+/* A test with native handles may order its queues by events that gpucheck cannot see, so they can only be
+ * delayed, by a kernel that spins. This builds and times that kernel, while the device is still idle. */
+GPUC_INTERNAL void gpuc_prepare_delays(gpuc_session *session);
+/* Delays the queue by its place in the round's order, a limited number of times. It never waits. */
+GPUC_INTERNAL void gpuc_delay_queue(gpuc_device_queue *queue);
+
+/* ==== src/device/holding.c ==== */
+struct gpuc_held_launch {
+    gpuc_held_launch *next;
+    const gpuc_built_kernel *kernel;
+    gpuc_launch_desc desc;
+};
+
+static gpuc_device_queue *gpuc_queue_in_turn(gpuc_context *context, size_t turn)
+{
+    const bool is_reversed = context->session->adversity.round == GPUC_ROUND_HIGH;
+    return gpuc_queue_at(context, is_reversed ? context->more_queues.count - turn : turn);
+}
+
+static void gpuc_run_held_launches(gpuc_device_queue *queue)
+{
+    /* After this, no launch has to wait for a transfer, so no other thread can come between two. */
+    gpuc_await_transfers(queue);
+    for (gpuc_held_launch *held; (held = queue->first_held) != NULL; free(held)) {
+        const gpuc_launch_argument *arguments = held->desc.arguments;
+        bool reached_driver;
+        queue->first_held = held->next;
+        gpuc_queue_launch(queue, held->kernel, &held->desc, &reached_driver);
+        for (size_t i = 0; i < held->desc.argument_count; i++)
+            free((void *)(uintptr_t)arguments[i].value);
+        free((void *)(uintptr_t)arguments);
+    }
+    gpuc_finish(queue);
+}
+
+static void gpuc_run_queues_in_turn(gpuc_context *context)
+{
+    for (size_t turn = 0; turn <= context->more_queues.count; turn++) {
+        gpuc_device_queue *queue = gpuc_queue_in_turn(context, turn);
+        if (queue->first_held) gpuc_run_held_launches(queue);
+    }
+}
+
+void gpuc_hold_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel, const gpuc_launch_desc *desc)
+{
+    gpuc_launch_argument *arguments = GPUC_NEW(gpuc_launch_argument, desc->argument_count);
+    for (size_t i = 0; i < desc->argument_count; i++) {
+        arguments[i] = desc->arguments[i];
+        if (arguments[i].value) arguments[i].value = gpuc_copy_bytes(arguments[i].value, arguments[i].size);
+    }
+    gpuc_held_launch *held = GPUC_NEW(gpuc_held_launch, 1);
+    held->kernel = kernel;
+    held->desc = *desc;
+    held->desc.arguments = arguments;
+    *(queue->first_held ? &queue->last_held->next : &queue->first_held) = held;
+    queue->last_held = held;
+    queue->context->run_held = gpuc_run_queues_in_turn;
+}
+
+/* The queue is not marked as busy, or gpucheck's own waits would sit the delay out. */
+static bool gpuc_queue_spin(gpuc_device_queue *queue, uint32_t steps)
+{
+    gpuc_context *context = queue->context;
+    const gpuc_launch_argument argument = {GPUC_PASS_VALUE, NULL, &steps, sizeof steps};
+    gpuc_launch_desc desc = GPUC_ZEROED;
+    desc.dimensions = 1;
+    for (size_t d = 0; d < 3; d++)
+        desc.size[d] = desc.group[d] = 1;
+    desc.arguments = &argument;
+    desc.argument_count = 1;
+    return gpuc_begin_call(context, "delay queue %p", queue->handle) &&
+           gpuc_ignore_refusal(context->session, GPUC_CALL_OR_SKIP(context, launch, queue->handle,
+                                                                   context->delay.kernel, &desc));
+}
+
+void gpuc_prepare_delays(gpuc_session *session)
+{
+    enum { GPUC_TRIAL_NANOSECONDS = 2000000, GPUC_MOST_DELAYS = 12, GPUC_MOST_DELAY_STEPS = 1 << 26 };
+    static const char source[] =
+        "kernel void gpuc_delay(uint steps) { for (volatile uint i = 0; i < steps; i++) {} }";
+    gpuc_context *context = session->contexts.items[0];
+    gpuc_helper_kernel helper;
+    if (!gpuc_start_helper_kernel(&helper, context, "gpuc_delay", source, "")) return;
+    context->delay.kernel = helper.kernel->handle;
+    context->delay.steps = 1024;
+    /* One slow run may be due to a compiler or a busy host. */
+    for (int slow = 0; slow < 3 && context->delay.steps < GPUC_MOST_DELAY_STEPS;) {
+        const int64_t began = gpuc_os_nanoseconds();
+        context->queue.busy = true;
+        if (!gpuc_queue_spin(&context->queue, context->delay.steps) || !gpuc_finish(&context->queue)) return;
+        slow = gpuc_os_nanoseconds() - began > GPUC_TRIAL_NANOSECONDS ? slow + 1 : 0;
+        if (!slow) context->delay.steps *= 2;
+    }
+    context->delay.steps *= 5; /* 10 to 20 ms */
+    context->delay.left = GPUC_MOST_DELAYS;
+}
+
+/* One kernel for each queue that goes earlier, so that the order holds on a device with one thread too. */
+void gpuc_delay_queue(gpuc_device_queue *queue)
+{
+    gpuc_context *context = queue->context;
+    for (size_t turn = 0; context->delay.left && gpuc_queue_in_turn(context, turn) != queue; turn++) {
+        context->delay.left--;
+        gpuc_queue_spin(queue, context->delay.steps);
+    }
+}
+
 /* ==== src/device/program.c ==== */
 bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b)
 {
@@ -22891,6 +23040,7 @@ void gpuc_session_end_test(gpuc_session *session)
     while (session->contexts.count > 1)
         gpuc_drop_last_context(session);
     gpuc_context *context = session->contexts.items[0];
+    context->delay.left = 0;
     gpuc_trim_context(context, GPUC_KEPT_PROGRAMS, GPUC_KEPT_DEVICE_BYTES, GPUC_KEPT_HOST_BYTES);
     if (GPUC_HAS_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
 }
@@ -23123,6 +23273,15 @@ const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
     return info->parameters && index < info->parameter_count ? &info->parameters[index] : &unknown;
 }
 
+static const gpuc_pointee *gpuc_pointee_at(const gpuc_call *call, size_t index)
+{
+    const gpuc_kernel_info *info = &call->kernel->info;
+    return info->pointees && gpuc_parameter_at(call, index)->kind != GPUC_PARAMETER_IMAGE &&
+                   index < info->parameter_count
+               ? &info->pointees[index]
+               : NULL;
+}
+
 static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t index)
 {
     const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
@@ -23191,6 +23350,16 @@ static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_
         gpuc_text_printf(to, " (%s)", gpuc_type_name(argument->element.type));
 }
 
+/* Any memory may be taken as bytes or structs, and a 16-bit real is often stored as an integer. */
+static bool gpuc_elements_fit(gpuc_element element, const gpuc_pointee *pointee)
+{
+    const bool real = gpuc_type_is_real(element.type);
+    if (element.type == GPUC_TYPE_BYTES || (element.size == 1 && !real)) return true;
+    if (pointee->kind == GPUC_PARAMETER_UNKNOWN || pointee->size <= 1) return true;
+    return element.size == pointee->size &&
+           (element.size == 2 || real == (pointee->kind == GPUC_PARAMETER_REAL));
+}
+
 /* Says why no kernel could take this argument, or gives NULL. */
 static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument,
                                        const gpuc_span *span)
@@ -23256,11 +23425,18 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
         const char *fault = gpuc_argument_fault(test, argument, span);
         const bool is_local = parameter->kind == GPUC_PARAMETER_LOCAL && limit != 0;
         const size_t bytes = argument->element.size;
+        const gpuc_pointee *pointee = span && !test->mixes_types ? gpuc_pointee_at(call, index) : NULL;
         gpuc_text why = GPUC_ZEROED;
         if (fault)
             gpuc_text_put(&why, fault);
         else if (!gpuc_argument_fits(argument, span, parameter))
             gpuc_put_misfit(&why, argument, span, parameter);
+        else if (pointee && !gpuc_elements_fit(span->element, pointee))
+            gpuc_text_printf(&why,
+                             "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
+                             "GPUC_VIEW_AS(type, buffer)",
+                             pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
+                             gpuc_type_name(span->element.type));
         else if (is_local && (bytes == 0 || bytes > room))
             gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
                              bytes, room);
@@ -23626,14 +23802,34 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     }
 }
 
+/* Whether the launch can wait on the host: nothing but gpucheck orders the queues, and nothing follows it. */
+static bool gpuc_can_hold(const gpuc_running *test, const gpuc_call *call)
+{
+    bool can = test->session->adversity.conditions & GPUC_ADVERSE_QUEUES && !test->native && !test->is_timing;
+    for (size_t i = 0; can && i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        can = !span || !span->aligned_copy;
+    }
+    return can;
+}
+
 static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
                              const gpuc_launch_desc *desc)
 {
-    bool reached_driver = false;
-    const bool queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
+    /* With fences as the only condition, a fault is being traced to its launch. A test with native handles
+     * may have gated the queue, and cannot be waited for. */
+    const bool is_traced = test->session->adversity.conditions == GPUC_ADVERSE_FENCES;
+    bool reached_driver = gpuc_can_hold(test, call), queued = reached_driver;
+    if (is_traced) test->last_launch = *record;
+    if (test->queue->context->delay.left && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    if (reached_driver)
+        gpuc_hold_launch(test->queue, call->kernel, desc);
+    else
+        queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
     if (reached_driver) test->last_launch = *record;
     if (!queued) return;
     test->checked = true;
+    if (is_traced && !test->native && gpuc_finish(test->queue)) test->launches_waited_for = record->number;
     gpuc_copy_back_slices(test, call);
 }
 
@@ -23659,7 +23855,10 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
                     0};
-    if (!gpuc_prepare_buffers(test, call) || !gpuc_watch_reuse(test, call, &use.launch)) return;
+    if (!gpuc_prepare_buffers(test, call)) return;
+    /* What copies buffers around a launch would see them at the wrong time, if launches are held. */
+    const bool is_watched = !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES);
+    if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;
@@ -23715,6 +23914,8 @@ gpuc_queue *gpuc_current_queue(void)
 gpuc_queue *gpuc_new_queue(void)
 {
     gpuc_running *test = gpuc_enter_device(NULL, 0, "making a queue");
+    for (size_t round = 0; test && round < GPUC_ROUND_COUNT; round++)
+        test->session->found.useful[round] |= GPUC_ADVERSE_QUEUES;
     return gpuc_leave_with_queue(test, test ? gpuc_add_queue(test->queue->context) : NULL);
 }
 
@@ -23746,7 +23947,9 @@ static gpuc_running *gpuc_enter_native(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
     if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
-    if (!test->native) gpuc_finish_others(test->session, NULL);
+    if (!test->native && gpuc_finish_others(test->session, NULL) &&
+        test->session->adversity.conditions & GPUC_ADVERSE_QUEUES)
+        gpuc_prepare_delays(test->session);
     test->native = true;
     gpuc_activate(test->queue->context);
     return test;
@@ -23759,6 +23962,7 @@ static void *gpuc_native_handle(gpuc_handle_kind kind)
     if (test) {
         void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
         handle = gpuc_vendor_handle(test->session, kind, own);
+        if (kind == GPUC_HANDLE_QUEUE) gpuc_delay_queue(test->queue);
     }
     gpuc_leave();
     return handle;
@@ -23805,6 +24009,7 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
     gpuc_running *test = gpuc_enter_native();
     gpuc_span *span = gpuc_find_any_span(test, buffer, "what gpuc_native_buffer was given");
     void *handle = span && span->storage && !span->storage->freed ? gpuc_give_out(test, span) : NULL;
+    if (handle) gpuc_delay_queue(test->queue);
     gpuc_leave();
     return handle;
 }

@@ -34,6 +34,13 @@ GPUC_API void *gpuc_native_buffer(gpuc_buffer *buffer);
 GPUC_API void *gpuc_native_kernel(gpuc_kernel *kernel);
 /* Finds a vendor's function by name. If there is none, the test fails and gets one that returns -1. */
 GPUC_API gpuc_function gpuc_symbol(const char *name);
+/* The same, with the type that the vendor's header gives it: GPUC_NATIVE(clFinish)(queue). If that header
+ * renames the function, as CUDA's does, this finds the new name. */
+#ifdef __cplusplus
+#define GPUC_NATIVE(function) reinterpret_cast<decltype(&function)>(GPUC_IMPL_SYMBOL(function))
+#else
+#define GPUC_NATIVE(function) ((__typeof__(&function))GPUC_IMPL_SYMBOL(function))
+#endif
 
 /* Requires a vendor call to return 0. Otherwise it names the error, stops the test and returns. */
 #define GPUC_CALL(...)       \
@@ -45,6 +52,7 @@ GPUC_API gpuc_function gpuc_symbol(const char *name);
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
+#define GPUC_IMPL_SYMBOL(function) gpuc_symbol(#function)
 GPUC_API bool gpuc_impl_check_call(const char *file, int line, bool required, int64_t got, int64_t want,
                                    const char *text);
 

@@ -88,6 +88,11 @@ void *gpuc_transfer_queue(gpuc_context *context)
     return context->queue.handle;
 }
 
+gpuc_device_queue *gpuc_queue_at(gpuc_context *context, size_t index)
+{
+    return index ? context->more_queues.items[index - 1] : &context->queue;
+}
+
 bool gpuc_finish(gpuc_device_queue *queue)
 {
     gpuc_context *context = queue->context;
@@ -105,10 +110,17 @@ bool gpuc_finish(gpuc_device_queue *queue)
     return true;
 }
 
+bool gpuc_await_transfers(gpuc_device_queue *queue)
+{
+    gpuc_device_queue *transfers = &queue->context->queue;
+    return queue == transfers || !transfers->transferring || gpuc_finish(transfers);
+}
+
 static bool gpuc_finish_queues(gpuc_context *context, const gpuc_device_queue *except, bool even_if_idle)
 {
+    if (context->run_held) context->run_held(context);
     for (size_t i = 0; i <= context->more_queues.count; i++) {
-        gpuc_device_queue *queue = i ? context->more_queues.items[i - 1] : &context->queue;
+        gpuc_device_queue *queue = gpuc_queue_at(context, i);
         queue->busy |= even_if_idle;
         if (queue != except && !gpuc_finish(queue)) return false;
     }

@@ -15,6 +15,7 @@ typedef struct gpuc_session gpuc_session;
 typedef struct gpuc_context gpuc_context;
 typedef struct gpuc_block gpuc_block;
 typedef struct gpuc_program gpuc_program;
+typedef struct gpuc_held_launch gpuc_held_launch;
 typedef GPUC_LIST(gpuc_block *) gpuc_blocks;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     bool busy;         /* it has work that nobody has waited for */
     bool transferring; /* some of that is not a launch, so launches in other queues must wait for it */
     void *test_handle; /* the gpuc_queue that a test last got for it */
+    gpuc_held_launch *first_held, *last_held; /* see holding.h */
 } gpuc_device_queue;
 
 struct gpuc_context {
@@ -36,6 +38,13 @@ struct gpuc_context {
     gpuc_blocks pending_staging; /* released, but the queue may still read or write them */
     size_t pending_bytes;
     GPUC_LIST(gpuc_program *) programs; /* most recently used last */
+
+    /* These are for holding.h. */
+    void (*run_held)(gpuc_context *context); /* NULL until a launch has been held */
+    struct {
+        void *kernel;
+        uint32_t steps, left;
+    } delay;
 };
 
 /* Whether gpucheck's own kernels compare and fill buffers. By default they do so for large ones on a GPU. */
@@ -59,6 +68,7 @@ struct gpuc_session {
     uint64_t transfer_number;
     gpuc_adversity adversity; /* these two are set anew for each run of a test */
     gpuc_adverse_findings found;
+    bool expects_refusal; /* inside GPUC_EXPECT_REFUSED, where the driver must be the one to refuse */
 
     gpuc_status status; /* of the call that failed, with its reason in `log` */
     bool broken;
@@ -103,9 +113,13 @@ GPUC_INTERNAL const gpuc_device_info *gpuc_device_features(gpuc_session *session
 /* Whether the driver picks a group size for a launch that has none. */
 GPUC_INTERNAL bool gpuc_chooses_groups(const gpuc_session *session);
 
+/* Counts from the context's first queue, through its `more_queues`. */
+GPUC_INTERNAL gpuc_device_queue *gpuc_queue_at(gpuc_context *context, size_t index);
 /* Waits for what gpucheck has put in this queue. */
 GPUC_INTERNAL bool gpuc_finish(gpuc_device_queue *queue);
-/* The same for every queue but `except`, which may be NULL. */
+/* Waits for the transfers that a launch in this queue may depend on. */
+GPUC_INTERNAL bool gpuc_await_transfers(gpuc_device_queue *queue);
+/* Waits for every queue but `except`, which may be NULL. Held launches run first. */
 GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except);
 /* Also waits for what a test queued through the vendor's API. */
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);

@@ -83,6 +83,7 @@ void gpuc_session_end_test(gpuc_session *session)
     while (session->contexts.count > 1)
         gpuc_drop_last_context(session);
     gpuc_context *context = session->contexts.items[0];
+    context->delay.left = 0;
     gpuc_trim_context(context, GPUC_KEPT_PROGRAMS, GPUC_KEPT_DEVICE_BYTES, GPUC_KEPT_HOST_BYTES);
     if (GPUC_HAS_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
 }

@@ -51,6 +51,15 @@ const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
     return info->parameters && index < info->parameter_count ? &info->parameters[index] : &unknown;
 }
 
+static const gpuc_pointee *gpuc_pointee_at(const gpuc_call *call, size_t index)
+{
+    const gpuc_kernel_info *info = &call->kernel->info;
+    return info->pointees && gpuc_parameter_at(call, index)->kind != GPUC_PARAMETER_IMAGE &&
+                   index < info->parameter_count
+               ? &info->pointees[index]
+               : NULL;
+}
+
 static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t index)
 {
     const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
@@ -119,6 +128,16 @@ static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_
         gpuc_text_printf(to, " (%s)", gpuc_type_name(argument->element.type));
 }
 
+/* Any memory may be taken as bytes or structs, and a 16-bit real is often stored as an integer. */
+static bool gpuc_elements_fit(gpuc_element element, const gpuc_pointee *pointee)
+{
+    const bool real = gpuc_type_is_real(element.type);
+    if (element.type == GPUC_TYPE_BYTES || (element.size == 1 && !real)) return true;
+    if (pointee->kind == GPUC_PARAMETER_UNKNOWN || pointee->size <= 1) return true;
+    return element.size == pointee->size &&
+           (element.size == 2 || real == (pointee->kind == GPUC_PARAMETER_REAL));
+}
+
 /* Says why no kernel could take this argument, or gives NULL. */
 static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument,
                                        const gpuc_span *span)
@@ -184,11 +203,18 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
         const char *fault = gpuc_argument_fault(test, argument, span);
         const bool is_local = parameter->kind == GPUC_PARAMETER_LOCAL && limit != 0;
         const size_t bytes = argument->element.size;
+        const gpuc_pointee *pointee = span && !test->mixes_types ? gpuc_pointee_at(call, index) : NULL;
         gpuc_text why = GPUC_ZEROED;
         if (fault)
             gpuc_text_put(&why, fault);
         else if (!gpuc_argument_fits(argument, span, parameter))
             gpuc_put_misfit(&why, argument, span, parameter);
+        else if (pointee && !gpuc_elements_fit(span->element, pointee))
+            gpuc_text_printf(&why,
+                             "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
+                             "GPUC_VIEW_AS(type, buffer)",
+                             pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
+                             gpuc_type_name(span->element.type));
         else if (is_local && (bytes == 0 || bytes > room))
             gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
                              bytes, room);

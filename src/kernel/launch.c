@@ -3,6 +3,7 @@
 #include "src/buffer/recorder.h"
 #include "src/buffer/reuse.h"
 #include "src/buffer/transfer.h"
+#include "src/device/holding.h"
 #include "src/kernel/arguments.h"
 #include "src/kernel/kernels.h"
 #include "src/kernel/range.h"
@@ -121,14 +122,34 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     }
 }
 
+/* Whether the launch can wait on the host: nothing but gpucheck orders the queues, and nothing follows it. */
+static bool gpuc_can_hold(const gpuc_running *test, const gpuc_call *call)
+{
+    bool can = test->session->adversity.conditions & GPUC_ADVERSE_QUEUES && !test->native && !test->is_timing;
+    for (size_t i = 0; can && i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        can = !span || !span->aligned_copy;
+    }
+    return can;
+}
+
 static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
                              const gpuc_launch_desc *desc)
 {
-    bool reached_driver = false;
-    const bool queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
+    /* With fences as the only condition, a fault is being traced to its launch. A test with native handles
+     * may have gated the queue, and cannot be waited for. */
+    const bool is_traced = test->session->adversity.conditions == GPUC_ADVERSE_FENCES;
+    bool reached_driver = gpuc_can_hold(test, call), queued = reached_driver;
+    if (is_traced) test->last_launch = *record;
+    if (test->queue->context->delay.left && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    if (reached_driver)
+        gpuc_hold_launch(test->queue, call->kernel, desc);
+    else
+        queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
     if (reached_driver) test->last_launch = *record;
     if (!queued) return;
     test->checked = true;
+    if (is_traced && !test->native && gpuc_finish(test->queue)) test->launches_waited_for = record->number;
     gpuc_copy_back_slices(test, call);
 }
 
@@ -154,7 +175,10 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
                     0};
-    if (!gpuc_prepare_buffers(test, call) || !gpuc_watch_reuse(test, call, &use.launch)) return;
+    if (!gpuc_prepare_buffers(test, call)) return;
+    /* What copies buffers around a launch would see them at the wrong time, if launches are held. */
+    const bool is_watched = !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES);
+    if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;

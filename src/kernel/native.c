@@ -2,6 +2,7 @@
 #include "include/device.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
+#include "src/device/holding.h"
 #include "src/device/session.h"
 #include "src/kernel/kernels.h"
 
@@ -35,6 +36,8 @@ gpuc_queue *gpuc_current_queue(void)
 gpuc_queue *gpuc_new_queue(void)
 {
     gpuc_running *test = gpuc_enter_device(NULL, 0, "making a queue");
+    for (size_t round = 0; test && round < GPUC_ROUND_COUNT; round++)
+        test->session->found.useful[round] |= GPUC_ADVERSE_QUEUES;
     return gpuc_leave_with_queue(test, test ? gpuc_add_queue(test->queue->context) : NULL);
 }
 
@@ -66,7 +69,9 @@ static gpuc_running *gpuc_enter_native(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
     if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
-    if (!test->native) gpuc_finish_others(test->session, NULL);
+    if (!test->native && gpuc_finish_others(test->session, NULL) &&
+        test->session->adversity.conditions & GPUC_ADVERSE_QUEUES)
+        gpuc_prepare_delays(test->session);
     test->native = true;
     gpuc_activate(test->queue->context);
     return test;
@@ -79,6 +84,7 @@ static void *gpuc_native_handle(gpuc_handle_kind kind)
     if (test) {
         void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
         handle = gpuc_vendor_handle(test->session, kind, own);
+        if (kind == GPUC_HANDLE_QUEUE) gpuc_delay_queue(test->queue);
     }
     gpuc_leave();
     return handle;
@@ -125,6 +131,7 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
     gpuc_running *test = gpuc_enter_native();
     gpuc_span *span = gpuc_find_any_span(test, buffer, "what gpuc_native_buffer was given");
     void *handle = span && span->storage && !span->storage->freed ? gpuc_give_out(test, span) : NULL;
+    if (handle) gpuc_delay_queue(test->queue);
     gpuc_leave();
     return handle;
 }

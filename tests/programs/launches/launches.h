@@ -1,0 +1,23 @@
+/* What the tests of launches and native calls share. They run on OpenCL, and link to none of it. */
+#ifndef LAUNCHES_H
+#define LAUNCHES_H
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include "gpucheck.h"
+
+#include <CL/cl.h>
+
+GPUC_SOURCE(steps, "kernel void add(global const int *x, global int *y, int n) {\n"
+                   "    y[get_global_id(0)] = x[get_global_id(0)] + n;\n"
+                   "}\n");
+
+enum { N = 64 };
+
+static inline gpuc_buffer *counting(void)
+{
+    gpuc_buffer *x = GPUC_BUFFER(int, N);
+    GPUC_FILL(x, i, i);
+    return x;
+}
+
+#endif

@@ -1,0 +1,2 @@
+#define GPUCHECK_MAIN
+#include "gpucheck.h"
