@@ -1927,7 +1927,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4075139692 1832748"
+#define GPUC_CODE_SUM "3879848326 1833541"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8792,17 +8792,33 @@ static void gpuc_cu_end_test(void *context)
 
 const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
 {
-    /* clang-format off */
-    const gpuc_backend complete = {
-        GPUC_BACKEND_VERSION, backend->name, false, NULL, backend->open, gpuc_cu_describe,
-        gpuc_cu_describe_features, gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue,
-        gpuc_cu_finish, gpuc_cu_finish_context, gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read,
-        gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL, gpuc_cu_build, gpuc_cu_reset_program,
-        gpuc_cu_create_kernel, gpuc_cu_copy_global, gpuc_cu_set_cache_preference, gpuc_cu_launch,
-        gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol, gpuc_cu_error_name, gpuc_cu_start_clock,
-        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache, NULL, NULL};
-    /* clang-format on */
-    *backend = complete;
+    backend->version = GPUC_BACKEND_VERSION;
+    backend->describe = gpuc_cu_describe;
+    backend->describe_features = gpuc_cu_describe_features;
+    backend->create_context = gpuc_cu_create_context;
+    backend->activate = gpuc_cu_activate;
+    backend->create_queue = gpuc_cu_create_queue;
+    backend->finish = gpuc_cu_finish;
+    backend->finish_context = gpuc_cu_finish_context;
+    backend->allocate = gpuc_cu_allocate;
+    backend->write = gpuc_cu_write;
+    backend->read = gpuc_cu_read;
+    backend->copy = gpuc_cu_copy;
+    backend->fill = gpuc_cu_fill;
+    backend->build = gpuc_cu_build;
+    backend->reset_program = gpuc_cu_reset_program;
+    backend->create_kernel = gpuc_cu_create_kernel;
+    backend->copy_global = gpuc_cu_copy_global;
+    backend->set_cache_preference = gpuc_cu_set_cache_preference;
+    backend->launch = gpuc_cu_launch;
+    backend->release = gpuc_cu_release;
+    backend->native = gpuc_cu_native;
+    backend->symbol = gpuc_cu_symbol;
+    backend->error_name = gpuc_cu_error_name;
+    backend->start_clock = gpuc_cu_start_clock;
+    backend->stop_clock = gpuc_cu_stop_clock;
+    backend->end_test = gpuc_cu_end_test;
+    backend->use_cache = gpuc_cu_use_cache;
     return backend;
 }
 
@@ -10632,7 +10648,8 @@ static bool gpuc_cu_is_same_model(const char *cuda, const char *opencl)
 static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *file, gpuc_cu_opencl *opencl,
                                      gpuc_log *log)
 {
-    const gpuc_driver_desc desc = {file, NULL, false};
+    gpuc_driver_desc desc = GPUC_ZEROED;
+    desc.driver = file;
     void *driver = NULL;
     uint32_t count = 0;
     gpuc_status status = gpuc_cl_open(&desc, &driver, &count, log);
@@ -11329,8 +11346,14 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
                                               {GPUC_PASS_MEMORY, memory + words, NULL, 0},
                                               {GPUC_PASS_LOCAL, NULL, NULL, local},
                                               {GPUC_PASS_VALUE, NULL, &last, sizeof last}};
-    const gpuc_launch_desc desc = {
-        3, {6, 6, 10}, {2, 3, 2}, {5, 700, 90000}, arguments, GPUC_COUNT_OF(arguments)};
+    static const uint64_t size[] = {6, 6, 10}, group[] = {2, 3, 2}, offset[] = {5, 700, 90000};
+    gpuc_launch_desc desc = GPUC_ZEROED;
+    desc.dimensions = 3;
+    memcpy(desc.size, size, sizeof size);
+    memcpy(desc.group, group, sizeof group);
+    memcpy(desc.offset, offset, sizeof offset);
+    desc.arguments = arguments;
+    desc.argument_count = GPUC_COUNT_OF(arguments);
     gpuc_cu_queue queue = {driver, NULL, {NULL, NULL}};
     gpuc_status status = GPUC_CU_CALL(driver, fill, (memory, GPUC_CU_PROOF_SEED, words + 1, NULL), log);
 
@@ -22651,8 +22674,14 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
     gpuc_context *context = helper->kernel->program->context;
     const uint64_t most = helper->kernel->info.max_group_items,
                    items = most && most < GPUC_HELPER_GROUP ? most : (uint64_t)GPUC_HELPER_GROUP;
-    const gpuc_launch_desc desc = {1,         {groups * items, 1, 1}, {items, 1, 1},
-                                   {0, 0, 0}, helper->arguments,      helper->count};
+    gpuc_launch_desc desc = GPUC_ZEROED;
+    desc.dimensions = 1;
+    for (size_t d = 0; d < 3; d++) {
+        desc.group[d] = d ? 1 : items;
+        desc.size[d] = d ? 1 : groups * items;
+    }
+    desc.arguments = helper->arguments;
+    desc.argument_count = helper->count;
     if (!gpuc_begin_call(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
         return false;
     const bool queued =

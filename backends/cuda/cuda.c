@@ -174,16 +174,32 @@ static void gpuc_cu_end_test(void *context)
 
 const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
 {
-    /* clang-format off */
-    const gpuc_backend complete = {
-        GPUC_BACKEND_VERSION, backend->name, false, NULL, backend->open, gpuc_cu_describe,
-        gpuc_cu_describe_features, gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue,
-        gpuc_cu_finish, gpuc_cu_finish_context, gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read,
-        gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL, gpuc_cu_build, gpuc_cu_reset_program,
-        gpuc_cu_create_kernel, gpuc_cu_copy_global, gpuc_cu_set_cache_preference, gpuc_cu_launch,
-        gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol, gpuc_cu_error_name, gpuc_cu_start_clock,
-        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache, NULL, NULL};
-    /* clang-format on */
-    *backend = complete;
+    backend->version = GPUC_BACKEND_VERSION;
+    backend->describe = gpuc_cu_describe;
+    backend->describe_features = gpuc_cu_describe_features;
+    backend->create_context = gpuc_cu_create_context;
+    backend->activate = gpuc_cu_activate;
+    backend->create_queue = gpuc_cu_create_queue;
+    backend->finish = gpuc_cu_finish;
+    backend->finish_context = gpuc_cu_finish_context;
+    backend->allocate = gpuc_cu_allocate;
+    backend->write = gpuc_cu_write;
+    backend->read = gpuc_cu_read;
+    backend->copy = gpuc_cu_copy;
+    backend->fill = gpuc_cu_fill;
+    backend->build = gpuc_cu_build;
+    backend->reset_program = gpuc_cu_reset_program;
+    backend->create_kernel = gpuc_cu_create_kernel;
+    backend->copy_global = gpuc_cu_copy_global;
+    backend->set_cache_preference = gpuc_cu_set_cache_preference;
+    backend->launch = gpuc_cu_launch;
+    backend->release = gpuc_cu_release;
+    backend->native = gpuc_cu_native;
+    backend->symbol = gpuc_cu_symbol;
+    backend->error_name = gpuc_cu_error_name;
+    backend->start_clock = gpuc_cu_start_clock;
+    backend->stop_clock = gpuc_cu_stop_clock;
+    backend->end_test = gpuc_cu_end_test;
+    backend->use_cache = gpuc_cu_use_cache;
     return backend;
 }

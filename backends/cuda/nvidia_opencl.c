@@ -69,7 +69,8 @@ static bool gpuc_cu_is_same_model(const char *cuda, const char *opencl)
 static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *file, gpuc_cu_opencl *opencl,
                                      gpuc_log *log)
 {
-    const gpuc_driver_desc desc = {file, NULL, false};
+    gpuc_driver_desc desc = GPUC_ZEROED;
+    desc.driver = file;
     void *driver = NULL;
     uint32_t count = 0;
     gpuc_status status = gpuc_cl_open(&desc, &driver, &count, log);

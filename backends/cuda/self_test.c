@@ -65,8 +65,14 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
                                               {GPUC_PASS_MEMORY, memory + words, NULL, 0},
                                               {GPUC_PASS_LOCAL, NULL, NULL, local},
                                               {GPUC_PASS_VALUE, NULL, &last, sizeof last}};
-    const gpuc_launch_desc desc = {
-        3, {6, 6, 10}, {2, 3, 2}, {5, 700, 90000}, arguments, GPUC_COUNT_OF(arguments)};
+    static const uint64_t size[] = {6, 6, 10}, group[] = {2, 3, 2}, offset[] = {5, 700, 90000};
+    gpuc_launch_desc desc = GPUC_ZEROED;
+    desc.dimensions = 3;
+    memcpy(desc.size, size, sizeof size);
+    memcpy(desc.group, group, sizeof group);
+    memcpy(desc.offset, offset, sizeof offset);
+    desc.arguments = arguments;
+    desc.argument_count = GPUC_COUNT_OF(arguments);
     gpuc_cu_queue queue = {driver, NULL, {NULL, NULL}};
     gpuc_status status = GPUC_CU_CALL(driver, fill, (memory, GPUC_CU_PROOF_SEED, words + 1, NULL), log);
 
