@@ -1927,7 +1927,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3879848326 1833541"
+#define GPUC_CODE_SUM "1789788343 1833589"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -17336,13 +17336,6 @@ void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, con
     gpuc_leave();
 }
 
-/* ==== src/buffer/fence.h ==== */
-/* Buffers that touch unmapped memory, so that a stray access faults. */
-
-/* If the address is in some buffer's fence, appends such as "x was read or written 4 bytes past its end". A
- * dying worker's signal handler calls it, so it takes no lock and leaves the device alone. */
-GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
-
 /* ==== src/buffer/inspect.h ==== */
 /* Waiting for the device, and inspecting the guards that a launch could have reached. */
 
@@ -17377,7 +17370,6 @@ static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 static gpuc_buffer *gpuc_new_buffer(const char *file, int line, const gpuc_storage_desc *desc)
 {
     gpuc_running *test = gpuc_enter(file, line);
-    (void)gpuc_put_fence_hit;
     gpuc_storage *storage = NULL;
     if (test && gpuc_can_use_device(test, "making a buffer") &&
         (!(desc->flags & GPUC_IMPL_HOST_VISIBLE) || gpuc_need(test, GPUC_SHARED_MEMORY)))
@@ -17459,7 +17451,11 @@ gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element element, g
 {
     const int64_t pixel = gpuc_pixel_bytes(channels, channel_type), size = (int64_t)element.size;
     const int64_t columns = size && pixel % size == 0 ? gpuc_product_or_zero(width, pixel / size) : 0;
-    const gpuc_image_desc image_desc = {channels, channel_type, (size_t)width, (size_t)height};
+    gpuc_image_desc image_desc = GPUC_ZEROED;
+    image_desc.channels = channels;
+    image_desc.channel_type = channel_type;
+    image_desc.width = (size_t)width;
+    image_desc.height = (size_t)height;
     const gpuc_storage_desc desc = {element, height, columns, columns, true, GPUC_IMPL_GUARDED};
     gpuc_running *test = gpuc_enter(file, line);
     gpuc_storage *storage = test && gpuc_can_use_device(test, "making an image")
@@ -17830,6 +17826,13 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
     gpuc_leave();
     return values;
 }
+
+/* ==== src/buffer/fence.h ==== */
+/* Buffers that touch unmapped memory, so that a stray access faults. */
+
+/* If the address is in some buffer's fence, appends such as "x was read or written 4 bytes past its end". A
+ * dying worker's signal handler calls it, so it takes no lock and leaves the device alone. */
+GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
 
 /* ==== src/buffer/fence.c ==== */
 bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)

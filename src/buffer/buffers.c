@@ -1,5 +1,4 @@
 /* Makes, names and frees buffers. */
-#include "src/buffer/fence.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
 #include "src/running/needs.h"
@@ -15,7 +14,6 @@ static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 static gpuc_buffer *gpuc_new_buffer(const char *file, int line, const gpuc_storage_desc *desc)
 {
     gpuc_running *test = gpuc_enter(file, line);
-    (void)gpuc_put_fence_hit;
     gpuc_storage *storage = NULL;
     if (test && gpuc_can_use_device(test, "making a buffer") &&
         (!(desc->flags & GPUC_IMPL_HOST_VISIBLE) || gpuc_need(test, GPUC_SHARED_MEMORY)))
@@ -97,7 +95,11 @@ gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element element, g
 {
     const int64_t pixel = gpuc_pixel_bytes(channels, channel_type), size = (int64_t)element.size;
     const int64_t columns = size && pixel % size == 0 ? gpuc_product_or_zero(width, pixel / size) : 0;
-    const gpuc_image_desc image_desc = {channels, channel_type, (size_t)width, (size_t)height};
+    gpuc_image_desc image_desc = GPUC_ZEROED;
+    image_desc.channels = channels;
+    image_desc.channel_type = channel_type;
+    image_desc.width = (size_t)width;
+    image_desc.height = (size_t)height;
     const gpuc_storage_desc desc = {element, height, columns, columns, true, GPUC_IMPL_GUARDED};
     gpuc_running *test = gpuc_enter(file, line);
     gpuc_storage *storage = test && gpuc_can_use_device(test, "making an image")
