@@ -1927,7 +1927,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1789788343 1833589"
+#define GPUC_CODE_SUM "1695354729 1833678"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16851,6 +16851,7 @@ typedef enum {
     GPUC_RUN_FOR_NANS,         /* see src/buffer/nans.h */
     GPUC_RUN_FOR_LASTING_NANS, /* the same, with larger numbers */
     GPUC_RUN_FOR_REUSE,        /* see src/buffer/reuse.h */
+    GPUC_RUN_WITHOUT_POISON,   /* for a tool that looks for reads of unwritten memory */
     GPUC_RUN_ADVERSE           /* see src/test/adverse.h */
 } gpuc_run_reason;
 

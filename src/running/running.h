@@ -49,6 +49,7 @@ typedef enum {
     GPUC_RUN_FOR_NANS,         /* see src/buffer/nans.h */
     GPUC_RUN_FOR_LASTING_NANS, /* the same, with larger numbers */
     GPUC_RUN_FOR_REUSE,        /* see src/buffer/reuse.h */
+    GPUC_RUN_WITHOUT_POISON,   /* for a tool that looks for reads of unwritten memory */
     GPUC_RUN_ADVERSE           /* see src/test/adverse.h */
 } gpuc_run_reason;
 
