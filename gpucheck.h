@@ -1927,7 +1927,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1695354729 1833678"
+#define GPUC_CODE_SUM "2482077202 1834115"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2187,6 +2187,8 @@ GPUC_INTERNAL bool gpuc_read_decimal(const char **at, uint64_t most, uint64_t *n
 GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* Whether the text holds the name, other than as a part of a longer one. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_mentions(const char *text, const char *name);
 /* With * and ? in the pattern, which stops at `end`. */
 GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
 /* These four know ASCII only, whatever the locale. */
@@ -16315,6 +16317,13 @@ bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name
     while (pattern < end && *pattern == '*')
         pattern++;
     return pattern == end;
+}
+
+bool gpuc_mentions(const char *text, const char *name)
+{
+    for (const char *at = text; *name && (at = strstr(at, name)) != NULL; at++)
+        if ((at == text || !GPUC_IS_NAME_CHAR(at[-1])) && !GPUC_IS_NAME_CHAR(at[strlen(name)])) return true;
+    return false;
 }
 
 /* ==== src/device/adversity.h ==== */

@@ -192,3 +192,10 @@ bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name
         pattern++;
     return pattern == end;
 }
+
+bool gpuc_mentions(const char *text, const char *name)
+{
+    for (const char *at = text; *name && (at = strstr(at, name)) != NULL; at++)
+        if ((at == text || !GPUC_IS_NAME_CHAR(at[-1])) && !GPUC_IS_NAME_CHAR(at[strlen(name)])) return true;
+    return false;
+}

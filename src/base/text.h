@@ -40,6 +40,8 @@ GPUC_INTERNAL bool gpuc_read_decimal(const char **at, uint64_t most, uint64_t *n
 GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* Whether the text holds the name, other than as a part of a longer one. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_mentions(const char *text, const char *name);
 /* With * and ? in the pattern, which stops at `end`. */
 GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
 /* These four know ASCII only, whatever the locale. */
