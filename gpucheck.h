@@ -131,6 +131,15 @@ typedef void (*gpuc_function)(void);
 #define GPUC_IMPL_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
 #endif
 
+/* Precedes a static pointer to a function, even inside another, and has that function run before main. */
+#ifdef GPUC_IMPL_MSVC
+#define GPUC_IMPL_START_TABLE __declspec(allocate(".CRT$XCU"))
+#elif defined(_WIN32)
+#define GPUC_IMPL_START_TABLE __attribute__((__section__(".CRT$XCU"), __used__))
+#else
+#define GPUC_IMPL_START_TABLE __attribute__((__section__(".init_array"), __used__))
+#endif
+
 #if defined(__cplusplus)
 #define GPUC_IMPL_AT_START(function)                                        \
     static void function(void);                                             \
@@ -1927,7 +1936,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2482077202 1834115"
+#define GPUC_CODE_SUM "3788848782 1834508"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>

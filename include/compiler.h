@@ -97,6 +97,15 @@ typedef void (*gpuc_function)(void);
 #define GPUC_IMPL_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
 #endif
 
+/* Precedes a static pointer to a function, even inside another, and has that function run before main. */
+#ifdef GPUC_IMPL_MSVC
+#define GPUC_IMPL_START_TABLE __declspec(allocate(".CRT$XCU"))
+#elif defined(_WIN32)
+#define GPUC_IMPL_START_TABLE __attribute__((__section__(".CRT$XCU"), __used__))
+#else
+#define GPUC_IMPL_START_TABLE __attribute__((__section__(".init_array"), __used__))
+#endif
+
 #if defined(__cplusplus)
 #define GPUC_IMPL_AT_START(function)                                        \
     static void function(void);                                             \
