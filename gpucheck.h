@@ -1936,7 +1936,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3788848782 1834508"
+#define GPUC_CODE_SUM "3533377334 1834531"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -35855,9 +35855,9 @@ bool gpuc_language_of(const char *path, gpuc_language *language)
     static const struct {
         const char *ending;
         gpuc_language language;
-    } endings[] = {{".cl", GPUC_OPENCL_C}, {".cu", GPUC_CUDA_CPP}, {".hip", GPUC_CUDA_CPP},
-                   {".spv", GPUC_SPIRV},   {".ptx", GPUC_PTX},     {".cubin", GPUC_CUBIN},
-                   {".hsaco", GPUC_HSACO}};
+    } endings[] = {{".cl", GPUC_OPENCL_C},  {".cu", GPUC_CUDA_CPP}, {".cuh", GPUC_CUDA_CPP},
+                   {".hip", GPUC_CUDA_CPP}, {".spv", GPUC_SPIRV},   {".ptx", GPUC_PTX},
+                   {".cubin", GPUC_CUBIN},  {".hsaco", GPUC_HSACO}};
     char ending[8] = "";
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && dot[i] && i + 1 < sizeof ending; i++)

@@ -55,7 +55,7 @@ install_from_conda intel intel-opencl-rt
 install_from_conda pocl pocl-cpu=7.1
 
 # CUDA and HIP
-install_packages libamdhip64-dev libamd-comgr-dev llvm-15
+install_packages libamdhip64-dev hipcc libamd-comgr-dev llvm-15
 install_from_conda cuda cuda-nvrtc cuda-driver-dev cuda-cudart-dev cuda-nvrtc-dev
 install_from_conda hip hip-runtime-amd=6.3.3
 

@@ -9,9 +9,9 @@ bool gpuc_language_of(const char *path, gpuc_language *language)
     static const struct {
         const char *ending;
         gpuc_language language;
-    } endings[] = {{".cl", GPUC_OPENCL_C}, {".cu", GPUC_CUDA_CPP}, {".hip", GPUC_CUDA_CPP},
-                   {".spv", GPUC_SPIRV},   {".ptx", GPUC_PTX},     {".cubin", GPUC_CUBIN},
-                   {".hsaco", GPUC_HSACO}};
+    } endings[] = {{".cl", GPUC_OPENCL_C},  {".cu", GPUC_CUDA_CPP}, {".cuh", GPUC_CUDA_CPP},
+                   {".hip", GPUC_CUDA_CPP}, {".spv", GPUC_SPIRV},   {".ptx", GPUC_PTX},
+                   {".cubin", GPUC_CUBIN},  {".hsaco", GPUC_HSACO}};
     char ending[8] = "";
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && dot[i] && i + 1 < sizeof ending; i++)
