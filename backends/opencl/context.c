@@ -1,51 +1,8 @@
 /* Contexts and queues, and the commands that are queued and waited for. */
 #include "backends/opencl/context.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
-
-/* A runtime that logs faults reads the file's name from a variable as each context is made. */
-static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
-{
-    const gpuc_cl_runtime *runtime = &context->device->runtime;
-    if (!gpuc_os_alias_new_file(&context->fault_log)) {
-        log->print(log, "cannot make a file for %s's log: %s\n", runtime->platform, strerror(errno));
-        return GPUC_BROKEN;
-    }
-    char *saved = gpuc_cl_swap_variable(runtime->fault_variable, context->fault_log.path);
-    const gpuc_status status = gpuc_cl_make_context(context->device, &context->native, log);
-    gpuc_cl_restore_variable(runtime->fault_variable, saved);
-    if (status != GPUC_OK) gpuc_os_close_alias(&context->fault_log);
-    return status;
-}
-
-/* Any entry is GPUC_BROKEN: the runtime soon stops logging, so the next test needs a new process. */
-static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
-{
-    const char *platform = context->device->runtime.platform;
-    gpuc_text entries = GPUC_ZEROED, shown = GPUC_ZEROED;
-    const bool is_read =
-        gpuc_os_read_file(context->fault_log.path, GPUC_CL_FAULT_BYTES_SHOWN, &entries) || errno == EFBIG;
-    if (!is_read) log->print(log, "cannot read %s's log: %s\n", platform, strerror(errno));
-    const size_t size = GPUC_MIN(entries.size, (size_t)GPUC_CL_FAULT_BYTES_SHOWN);
-    /* Leave out the lines that gpuc_cl_quotable_copy has joined to the start of line 1. */
-    for (size_t i = 0, line_start = 0; i < size; i++) {
-        if (entries.data[i] == '\r' && i + 1 < size && entries.data[i + 1] != '\n')
-            gpuc_text_truncate(&shown, line_start + strspn(gpuc_text_string(&shown) + line_start, " \t"));
-        else
-            gpuc_text_append(&shown, entries.data + i, 1);
-        if (entries.data[i] == '\n') line_start = shown.size;
-    }
-    if (size)
-        log->print(log, "%s reports:%s%s\n", platform, gpuc_text_string(&shown),
-                   size < entries.size ? "..." : "");
-    gpuc_text_free(&entries);
-    gpuc_text_free(&shown);
-    return is_read && !size ? GPUC_OK : GPUC_BROKEN;
-}
 
 gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary GPUC_IMPL_MAYBE_UNUSED,
                                    void **context, gpuc_log *log)
@@ -53,7 +10,7 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary G
     gpuc_cl_context made = GPUC_ZEROED;
     made.device = &((gpuc_cl_driver *)driver)->items[device];
     GPUC_CL_TRY(gpuc_cl_examine(made.device, log));
-    GPUC_CL_TRY(made.device->runtime.fault_variable ? gpuc_cl_make_logged_context(&made, log)
+    GPUC_CL_TRY(made.device->runtime.is_simulator ? gpuc_cl_make_logged_context(&made, log)
                                                     : gpuc_cl_make_context(made.device, &made.native, log));
     *context = memcpy(GPUC_NEW(gpuc_cl_context, 1), &made, sizeof made);
     return GPUC_OK;
@@ -65,7 +22,7 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
     if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
     if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
-    if (device->runtime.fault_variable) gpuc_os_close_alias(&context->fault_log);
+    if (device->runtime.is_simulator) gpuc_os_close_alias(&context->fault_log);
     gpuc_cl_release_fenced(context, NULL);
     free(context->fenced.items);
     free(context->staging.items);
@@ -198,7 +155,7 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     }
     own->pending.count = 0;
     GPUC_CL_TRY(status);
-    return own->device->runtime.fault_variable ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
+    return own->device->runtime.is_simulator ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
 }
 
 /* Profiling slows every command, so a profiling queue replaces the usual one only while the clock runs. A

@@ -44,8 +44,14 @@ struct gpuc_cl_context {
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
     GPUC_LIST(gpuc_cl_fenced) fenced;
     GPUC_LIST(void *) shared; /* fine-grained SVM. The first is a dummy, since drivers refuse an empty list */
-    gpuc_alias fault_log;     /* the file that the runtime's `fault_variable` names */
+    gpuc_alias fault_log;     /* a simulator's */
+    long fault_log_read;      /* how many of its bytes have been judged */
 };
+
+/* As gpuc_cl_make_context, for a simulator. */
+GPUC_INTERNAL gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_check_fault_log(gpuc_cl_context *context, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cl_excuse_races(bool are_excused);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
                                                   void **memory, void **address, gpuc_log *log);

@@ -27,6 +27,7 @@ static gpuc_status gpuc_cl_describe_kernel(gpuc_cl_kernel *kernel, gpuc_kernel_i
     kernel->parameter_count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
     GPUC_CL_TRY(query.status);
     kernel->parameters = GPUC_NEW(gpuc_parameter, kernel->parameter_count + 1);
+    info->pointees = kernel->pointees = GPUC_NEW(gpuc_pointee, kernel->parameter_count + 1);
     info->parameter_count = kernel->parameter_count;
     info->parameters = kernel->parameters;
     return gpuc_cl_find_parameters(kernel, log);
@@ -97,6 +98,7 @@ gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
     gpuc_status status = gpuc_cl_drop_kernel(program->device, &kernel->native, GPUC_OK, log);
     status = gpuc_cl_drop_kernel(program->device, &kernel->wrapper, status, log);
     free(kernel->parameters);
+    free(kernel->pointees);
     free(kernel->name);
     free(kernel);
     return status;

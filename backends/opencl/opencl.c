@@ -20,6 +20,12 @@ static void gpuc_cl_use_cache(void *driver, uint32_t device, const gpuc_cache_sc
     ((gpuc_cl_driver *)driver)->items[device].cache = *scope;
 }
 
+static void gpuc_cl_end_test(void *context GPUC_IMPL_MAYBE_UNUSED)
+{
+    gpuc_cl_stop_sharing_variables();
+    gpuc_cl_excuse_races(false);
+}
+
 static gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
 {
     const gpuc_status status =

@@ -10,25 +10,13 @@
 
 static void gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
 {
-    static const struct {
-        const char *name;
-        gpuc_parameter_kind kind;
-        size_t size;
-    } scalars[] = {{"char", GPUC_PARAMETER_INTEGER, 1}, {"short", GPUC_PARAMETER_INTEGER, 2},
-                   {"int", GPUC_PARAMETER_INTEGER, 4},  {"long", GPUC_PARAMETER_INTEGER, 8},
-                   {"half", GPUC_PARAMETER_REAL, 2},    {"float", GPUC_PARAMETER_REAL, 4},
-                   {"double", GPUC_PARAMETER_REAL, 8}};
-    for (size_t i = 0; i < GPUC_COUNT_OF(scalars); i++) {
-        const char *type = parameter->type;
-        if (scalars[i].kind == GPUC_PARAMETER_INTEGER)
-            type += gpuc_starts_with(type, "unsigned ") ? strlen("unsigned ") : *type == 'u';
-        if (!gpuc_starts_with(type, scalars[i].name)) continue;
-        const char *suffix = type + strlen(scalars[i].name);
-        if (*suffix && !gpuc_has_word("2 3 4 8 16", suffix)) continue;
-        const size_t width = *suffix ? strtoul(suffix, NULL, 10) : 1;
-        parameter->kind = width == 1 ? scalars[i].kind : GPUC_PARAMETER_BYTES;
-        parameter->size = scalars[i].size * (width == 3 ? 4 : width);
-    }
+    gpuc_text pointer = gpuc_new_text("%s*", parameter->type);
+    const gpuc_pointee number = gpuc_pointee_of_type(pointer.data, false);
+    const size_t width = strtoul(pointer.data + strcspn(pointer.data, "0123456789"), NULL, 10);
+    gpuc_text_free(&pointer);
+    if (!number.size) return;
+    parameter->kind = width ? GPUC_PARAMETER_BYTES : number.kind;
+    parameter->size = number.size * (width == 3 ? 4 : GPUC_MAX(width, 1));
 }
 
 static bool gpuc_cl_can_ask_arguments(const gpuc_cl_program *program)
@@ -45,6 +33,12 @@ static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *ty
     if (strcmp(type, "sampler_t") == 0) return GPUC_PARAMETER_SAMPLER;
     if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL) return GPUC_PARAMETER_LOCAL;
     return space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE ? GPUC_PARAMETER_UNKNOWN : GPUC_PARAMETER_BUFFER;
+}
+
+static bool gpuc_cl_ask_is_const(gpuc_cl_query *query)
+{
+    return gpuc_cl_ask_ulong(query, GPUC_CL_KERNEL_ARG_TYPE_QUALIFIER) & GPUC_CL_KERNEL_ARG_TYPE_CONST ||
+           gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER) == GPUC_CL_KERNEL_ARG_ADDRESS_CONSTANT;
 }
 
 /* Adds a cl_kernel to the program's `kernel_names` and `signatures`. */
@@ -69,9 +63,10 @@ static gpuc_status gpuc_cl_add_kernel(gpuc_cl_program *program, void *kernel, co
         char *type = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL) : gpuc_copy_string("");
         const gpuc_parameter_kind kind =
             declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
+        const size_t bytes = declared ? declared[query.argument].size : 0;
+        const bool is_const = named && kind == GPUC_PARAMETER_BUFFER && gpuc_cl_ask_is_const(&query);
         gpuc_add_word(&program->signatures, name);
-        *GPUC_PUSH(char *, program->signatures) =
-            gpuc_new_text("%d %zu", (int)kind, declared ? declared[query.argument].size : 0).data;
+        *GPUC_PUSH(char *, program->signatures) = gpuc_new_text("%d %zu %d", (int)kind, bytes, is_const).data;
         *GPUC_PUSH(char *, program->signatures) = parameter;
         *GPUC_PUSH(char *, program->signatures) = type;
     }
@@ -109,11 +104,14 @@ static gpuc_status gpuc_cl_read_signature(gpuc_cl_kernel *kernel, gpuc_log *log)
     const gpuc_names *signatures = &kernel->program->signatures;
     size_t count = 0;
     for (size_t i = 0; i < signatures->count && count < kernel->parameter_count; i += 4) {
-        char **fields = signatures->items + i, *size = NULL;
+        char **fields = signatures->items + i, *rest = NULL;
         if (strcmp(fields[0], kernel->name) != 0) continue;
-        gpuc_parameter *parameter = &kernel->parameters[count++];
-        parameter->kind = (gpuc_parameter_kind)strtoul(fields[1], &size, 10);
-        parameter->size = strtoul(size, NULL, 10);
+        gpuc_parameter *parameter = &kernel->parameters[count];
+        parameter->kind = (gpuc_parameter_kind)strtoul(fields[1], &rest, 10);
+        parameter->size = strtoul(rest, &rest, 10);
+        if (parameter->kind == GPUC_PARAMETER_BUFFER)
+            kernel->pointees[count] = gpuc_pointee_of_type(fields[3], strtoul(rest, NULL, 10) != 0);
+        count++;
         parameter->name = *fields[2] ? fields[2] : NULL;
         parameter->type = *fields[3] ? fields[3] : NULL;
         if (gpuc_cl_is_unresolved(parameter)) gpuc_cl_resolve_built_in(parameter);
@@ -184,13 +182,34 @@ static gpuc_status gpuc_cl_resolve_types(const gpuc_cl_program *program, gpuc_pa
     return status;
 }
 
-/* The program's entry for the parameter's type, which is added unresolved the first time. */
-static const gpuc_parameter *gpuc_cl_type_of(gpuc_cl_program *program, const gpuc_parameter *parameter)
+/* Whether a type is built in, or the source shows that it is a struct, so that a probe would tell nothing. */
+static bool gpuc_cl_is_no_number(const char *code, const char *type)
 {
+    if (strchr(type, ' ') || gpuc_has_word("void bool", type) || gpuc_starts_with(type, "atomic_")) return true;
+    for (const char *end = code; (end = strchr(end, '}')) != NULL;) {
+        end += 1 + strspn(end + 1, " \t\r\n");
+        if (gpuc_skip_prefix(&end, type) && *end == ';') return true;
+    }
+    return false;
+}
+
+/* The program's entry for a parameter's type, or for the one that it points to, which is added unresolved the
+ * first time. NULL if there is nothing to find out. */
+static const gpuc_parameter *gpuc_cl_type_of(const gpuc_cl_kernel *kernel, size_t index)
+{
+    gpuc_cl_program *program = kernel->program;
+    const gpuc_parameter *parameter = &kernel->parameters[index];
+    const bool is_pointer = parameter->kind == GPUC_PARAMETER_BUFFER && parameter->type &&
+                            gpuc_ends_with(parameter->type, "*") && !kernel->pointees[index].size;
+    if (!is_pointer && !gpuc_cl_is_unresolved(parameter)) return NULL;
+    gpuc_parameter type = GPUC_ZEROED;
+    type.type = *GPUC_PUSH(char *, program->source.strings) =
+        gpuc_copy_bytes(parameter->type, strcspn(parameter->type, "*"));
+    if (is_pointer && gpuc_cl_is_no_number(program->source.desc.code, type.type)) return NULL;
     for (size_t i = 0; i < program->types.count; i++)
-        if (strcmp(program->types.items[i].type, parameter->type) == 0) return &program->types.items[i];
-    *GPUC_PUSH(gpuc_parameter, program->types) = *parameter;
-    return parameter;
+        if (strcmp(program->types.items[i].type, type.type) == 0) return &program->types.items[i];
+    *GPUC_PUSH(gpuc_parameter, program->types) = type;
+    return &program->types.items[program->types.count - 1];
 }
 
 static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log *log)
@@ -198,7 +217,7 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     gpuc_cl_program *program = kernel->program;
     const size_t first = program->types.count;
     for (size_t i = 0; i < kernel->parameter_count; i++)
-        if (gpuc_cl_is_unresolved(&kernel->parameters[i])) gpuc_cl_type_of(program, &kernel->parameters[i]);
+        gpuc_cl_type_of(kernel, i);
     const size_t added = program->types.count - first;
     const gpuc_status together =
         added ? gpuc_cl_resolve_types(program, program->types.items + first, added, log) : GPUC_OK;
@@ -209,10 +228,14 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
             return GPUC_BROKEN;
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         gpuc_parameter *parameter = &kernel->parameters[i];
-        if (!gpuc_cl_is_unresolved(parameter)) continue;
-        const gpuc_parameter *type = gpuc_cl_type_of(program, parameter);
-        parameter->kind = type->kind;
-        parameter->size = type->size;
+        const gpuc_parameter *type = gpuc_cl_type_of(kernel, i);
+        if (type && parameter->kind != GPUC_PARAMETER_BUFFER) {
+            parameter->kind = type->kind;
+            parameter->size = type->size;
+        } else if (type && type->kind != GPUC_PARAMETER_BYTES) {
+            kernel->pointees[i].kind = type->kind;
+            kernel->pointees[i].size = type->size;
+        }
     }
     return GPUC_OK;
 }
@@ -244,8 +267,10 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
 {
     const gpuc_code_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
     if (!declared) return GPUC_REJECTED;
-    for (size_t i = 0; i < declared->parameters.count && i < kernel->parameter_count; i++)
+    for (size_t i = 0; i < declared->parameters.count && i < kernel->parameter_count; i++) {
         kernel->parameters[i] = declared->parameters.items[i];
+        kernel->pointees[i] = declared->pointees.items[i];
+    }
     return GPUC_OK;
 }
 

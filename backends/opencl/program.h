@@ -14,6 +14,7 @@ typedef struct {
     void *native;
     void *wrapper; /* with GPUC_CL_PRIVATE_VARIABLES, what runs in its place if the program has variables */
     gpuc_parameter *parameters;
+    gpuc_pointee *pointees;
     size_t parameter_count;
     bool knows_svm; /* it has been given a list of SVM allocations */
 } gpuc_cl_kernel;
@@ -50,7 +51,7 @@ struct gpuc_cl_program {
     gpuc_code_info spirv;
     /* These two are cached, since a program that is made from a binary need not know its parameters. */
     gpuc_names kernel_names;
-    gpuc_names signatures; /* four strings for each parameter: its kernel, kind and size, name, and type */
+    gpuc_names signatures; /* four strings for each parameter: its kernel, three numbers, name, and type */
     GPUC_LIST(gpuc_cl_kernel *) kernels;
     GPUC_LIST(gpuc_parameter) types; /* typedefs and the like that have been probed */
     gpuc_cl_variables variables;
@@ -74,9 +75,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *progr
 GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
 /* Adds a wrapper for each kernel to `prefix` and `suffix`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
-/* Makes wrappers share variables until gpuc_cl_end_test, and logs a note. */
+/* Makes wrappers share variables until the test ends, and logs a note. */
 GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
-GPUC_INTERNAL void gpuc_cl_end_test(void *context);
+GPUC_INTERNAL void gpuc_cl_stop_sharing_variables(void);
 /* Queues the kernel's wrapper, on which the user's arguments are already set. */
 GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                               const gpuc_launch_desc *desc, gpuc_log *log);

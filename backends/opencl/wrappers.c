@@ -119,7 +119,7 @@ void gpuc_cl_share_variables(gpuc_log *log)
     gpuc_cl_test_holds_global = true;
 }
 
-void gpuc_cl_end_test(void *context GPUC_IMPL_MAYBE_UNUSED)
+void gpuc_cl_stop_sharing_variables(void)
 {
     gpuc_cl_test_holds_global = false;
 }

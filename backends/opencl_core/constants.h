@@ -121,6 +121,8 @@
     X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                       \
     X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                        \
     X(KERNEL_ARG_TYPE_NAME, 0x1198)                               \
+    X(KERNEL_ARG_TYPE_QUALIFIER, 0x1199)                          \
+    X(KERNEL_ARG_TYPE_CONST, 1 << 0)                              \
     X(KERNEL_ARG_NAME, 0x119A)                                    \
     X(KERNEL_ARG_ADDRESS_LOCAL, 0x119C)                           \
     X(KERNEL_ARG_ADDRESS_CONSTANT, 0x119D)                        \

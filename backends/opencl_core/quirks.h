@@ -26,7 +26,7 @@ typedef struct {
     uint32_t quirks;
     const char *source_name;    /* what its build logs call the source, where they ignore #line */
     const char *later_standard; /* what to try after its default, where that lacks features */
-    const char *fault_variable; /* names the file in which it reports kernels' faults, quoting the source */
+    bool is_simulator;          /* Oclgrind, which reports kernels' faults in a log, quoting the source */
     const char *data_folders;   /* of its built-in functions, relative to its library, between spaces */
 } gpuc_cl_runtime;
 

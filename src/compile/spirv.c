@@ -61,7 +61,7 @@ typedef struct {
     gpuc_spirv_id *function; /* the one being read */
     GPUC_LIST(gpuc_parameter) parameters;
     GPUC_LIST(const gpuc_spirv_id *) entry_points; /* each kernel's function */
-    GPUC_LIST(const char *) type_lists;            /* in the kernels' order */
+    GPUC_LIST(const char *) lists[2];              /* of types and of qualifiers, in the kernels' order */
     const uint32_t *words;                         /* the instruction being read */
     uint32_t count;
     const char *fault;
@@ -190,11 +190,14 @@ static void gpuc_spirv_read_function(gpuc_spirv_reader *reader, uint32_t opcode)
 
 static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opcode)
 {
-    static const char type_list[] = "kernel_arg_type.";
     if (opcode == GPUC_SPV_NAME) {
         gpuc_spirv_operand(reader, 1)->name = gpuc_spirv_string(reader, 2);
-    } else if (opcode == GPUC_SPV_STRING && gpuc_starts_with(gpuc_spirv_string(reader, 2), type_list)) {
-        *GPUC_PUSH(const char *, reader->type_lists) = gpuc_spirv_string(reader, 2) + strlen(type_list);
+    } else if (opcode == GPUC_SPV_STRING) {
+        const char *text = gpuc_spirv_string(reader, 2);
+        if (gpuc_skip_prefix(&text, "kernel_arg_type."))
+            *GPUC_PUSH(const char *, reader->lists[0]) = text;
+        else if (gpuc_skip_prefix(&text, "kernel_arg_type_qual."))
+            *GPUC_PUSH(const char *, reader->lists[1]) = text;
     } else if (opcode == GPUC_SPV_MEMORY_MODEL) {
         reader->pointer_size = gpuc_spirv_word(reader, 1) == GPUC_SPV_ADDRESSING_32 ? 4 : 8;
     } else if (opcode == GPUC_SPV_ENTRY_POINT) {
@@ -218,15 +221,22 @@ static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opco
     }
 }
 
-/* LLVM's translator can list a kernel's types in a string: "name.int*,real,". */
-static void gpuc_spirv_name_types(gpuc_code_info *module, gpuc_code_kernel *kernel, const char *list)
+/* LLVM's translator can list a kernel's types in a string, "name.int*,real,", and their qualifiers in
+ * another. Only these tell what a pointer leads to: its type in the module may be a guess from its uses. */
+static void gpuc_spirv_name_types(gpuc_code_info *module, gpuc_code_kernel *kernel, const char *list,
+                                  bool are_qualifiers)
 {
-    const size_t length = strlen(kernel->symbol);
-    if (strncmp(list, kernel->symbol, length) != 0 || list[length] != '.') return;
-    const char *type = list + length + 1, *comma;
-    for (size_t i = 0; i < kernel->parameters.count && (comma = strchr(type, ',')) != NULL;
-         i++, type = comma + 1)
-        kernel->parameters.items[i].type = gpuc_code_keep(module, type, (size_t)(comma - type));
+    if (!gpuc_skip_prefix(&list, kernel->symbol) || *list++ != '.') return;
+    const char *comma;
+    for (size_t i = 0; i < kernel->parameters.count && (comma = strchr(list, ',')) != NULL;
+         i++, list = comma + 1) {
+        const char *item = gpuc_code_keep(module, list, (size_t)(comma - list));
+        gpuc_parameter *parameter = &kernel->parameters.items[i];
+        if (!are_qualifiers) parameter->type = item;
+        if (parameter->kind == GPUC_PARAMETER_BUFFER)
+            kernel->pointees.items[i] =
+                gpuc_pointee_of_type(parameter->type, are_qualifiers && gpuc_has_word(item, "const"));
+    }
 }
 
 static void gpuc_spirv_describe_kernels(gpuc_spirv_reader *reader)
@@ -242,11 +252,13 @@ static void gpuc_spirv_describe_kernels(gpuc_spirv_reader *reader)
         if (reader->fault) return;
         kernel->has_parameters = true;
         for (uint32_t at = 0; at < function->count; at++)
-            *GPUC_PUSH(gpuc_parameter, kernel->parameters) = reader->parameters.items[function->first + at];
+            gpuc_code_add_parameter(kernel, reader->parameters.items[function->first + at],
+                                    gpuc_pointee_of_type(NULL, false));
         for (int axis = 0; function->group && axis < 3; axis++)
             kernel->required_group[axis] = function->group[axis];
-        if (i < reader->type_lists.count)
-            gpuc_spirv_name_types(reader->module, kernel, reader->type_lists.items[i]);
+        for (int list = 0; list < 2; list++)
+            if (i < reader->lists[list].count)
+                gpuc_spirv_name_types(reader->module, kernel, reader->lists[list].items[i], list == 1);
     }
 }
 
@@ -293,7 +305,8 @@ gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_code_info *modu
     free(reader.ids);
     free(reader.parameters.items);
     free(reader.entry_points.items);
-    free(reader.type_lists.items);
+    free(reader.lists[0].items);
+    free(reader.lists[1].items);
     if (!reader.fault) return GPUC_OK;
     log->print(log, "cannot read the SPIR-V module, at byte %zu: %s\n", at * 4, reader.fault);
     gpuc_code_info_free(module);

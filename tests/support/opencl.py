@@ -10,6 +10,7 @@ from support.running import Counts, Run, run
 from support.runtimes import OPENCL, Variables
 
 VICTIM = "tests/programs/opencl_victim.c"
+TIMES = "kernel void times(global int *values, int factor) { values[get_global_id(0)] *= factor; }"
 
 
 def faulty_driver(prefix: str = "FAULTY_") -> Path:
@@ -114,8 +115,7 @@ def check_variables(test: unittest.TestCase, runtime: str) -> None:
         test.assertIn("4000 bytes, not 3996", done.reports("FAIL")["refused.size"])
 
 
-def write_spirv(path: Path) -> None:
-    source = b"kernel void times(global int *values, int factor) { values[get_global_id(0)] *= factor; }"
+def write_spirv(path: Path, source: str = TIMES, *flags: str) -> None:
     bitcode = subprocess.check_output("clang-15 -c -x cl -cl-std=CL1.2 -target spir64 -O0 -emit-llvm -o - -".split(),
-                                      input=source)
-    subprocess.run(["llvm-spirv-15", "--spirv-max-version=1.0", "-o", str(path)], input=bitcode, check=True)
+                                      input=source.encode())
+    subprocess.run(["llvm-spirv-15", "--spirv-max-version=1.0", *flags, "-o", str(path)], input=bitcode, check=True)
