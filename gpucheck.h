@@ -657,7 +657,9 @@ typedef enum {
     GPUC_SUB_GROUPS = 1 << 8,
     GPUC_UNEVEN_GROUPS = 1 << 9,  /* a group size that does not divide the range */
     GPUC_SHARED_MEMORY = 1 << 10, /* one address for host and device */
-    GPUC_CACHE_PREFERENCE = 1 << 11
+    GPUC_CACHE_PREFERENCE = 1 << 11,
+    GPUC_COOPERATIVE = 1 << 12, /* launches whose groups all run at once */
+    GPUC_CLUSTERS = 1 << 13     /* of groups */
 } gpuc_capability;
 
 /* What sort of processor a device is. */
@@ -695,6 +697,7 @@ typedef struct {
     const char *driver;  /* a name from list_drivers; NULL for all that the vendor's loader finds */
     const char *library; /* the user's own library file, to load in place of the usual one; or NULL */
     bool validate;       /* turn on the vendor's validation layer, if it has one */
+    bool verbatim;       /* give the driver just what the test wrote, and work round none of its faults */
 } gpuc_driver_desc;
 
 /* Memory */
@@ -770,11 +773,24 @@ typedef enum {
 /* What a sampler gives between pixels. */
 typedef enum { GPUC_FILTER_NEAREST = 0x1140, GPUC_FILTER_LINEAR } gpuc_filtering;
 
-/* A 2-D image. Its size is in pixels. */
+/* How an image's pixels are laid out. A plug-in of version 1 gets only the first. */
+typedef enum {
+    GPUC_SHAPE_2D,
+    GPUC_SHAPE_1D,
+    GPUC_SHAPE_3D,
+    GPUC_SHAPE_1D_ARRAY, /* `height` counts its layers */
+    GPUC_SHAPE_2D_ARRAY, /* `depth` does */
+    GPUC_SHAPE_BUFFER    /* one row, whose pixels are those of `memory` */
+} gpuc_image_shape;
+
+/* An image. Its size is in pixels, and is 1 in each dimension that its shape lacks. */
 typedef struct {
     gpuc_channels channels;
     gpuc_channel_type channel_type;
     size_t width, height;
+    size_t depth; /* 0 counts as 1 */
+    gpuc_image_shape shape;
+    void *memory; /* a view or a whole allocation, which outlasts the image */
 } gpuc_image_desc;
 
 /* A sampler. With `normalized`, coordinates run from 0 to 1. */
@@ -847,6 +863,14 @@ typedef struct {
     const gpuc_pointee *pointees; /* one for each parameter, or NULL */
 } gpuc_kernel_info;
 
+/* A kernel that a test made. Both handles are released as any others, and the test still owns the vendor's.
+ */
+typedef struct {
+    void *program, *kernel;
+    const char *name;
+    gpuc_language language; /* a binary one */
+} gpuc_adopted_kernel;
+
 /* How to divide on-chip memory between local memory and the L1 cache. */
 typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
 
@@ -855,7 +879,8 @@ typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_
 /* How an argument reaches the kernel. */
 typedef enum {
     GPUC_PASS_VALUE,  /* `size` bytes at `value` */
-    GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
+    GPUC_PASS_MEMORY, /* `handle` is a view or a whole allocation; NULL for null. If `size` is not 0, it is
+                         the test's own, and may be any handle or address that the API has */
     GPUC_PASS_SHARED, /* `handle` is an address inside shared or addressed memory */
     GPUC_PASS_LOCAL,  /* `size` bytes. CUDA C++ has no such parameter: it is then an extra last argument,
                          and sizes `extern __shared__` */
@@ -879,6 +904,8 @@ typedef struct {
     uint64_t offset[3];
     const gpuc_launch_argument *arguments; /* already checked against gpuc_kernel_info */
     size_t argument_count;
+    bool cooperative;    /* needs GPUC_COOPERATIVE */
+    uint64_t cluster[3]; /* groups in a cluster, or zeros; needs GPUC_CLUSTERS */
 } gpuc_launch_desc;
 
 /* What a handle that is given to `release` or `native` stands for. */
@@ -893,7 +920,8 @@ typedef enum {
     GPUC_HANDLE_IMAGE,
     GPUC_HANDLE_SAMPLER,
     GPUC_HANDLE_PROGRAM,
-    GPUC_HANDLE_KERNEL
+    GPUC_HANDLE_KERNEL,
+    GPUC_HANDLE_PLATFORM /* as GPUC_HANDLE_DEVICE */
 } gpuc_handle_kind;
 
 struct gpuc_cache_scope; /* private */
@@ -942,7 +970,7 @@ typedef struct {
     /* Repeats four bytes; offset and size are multiples of four. If NULL or GPUC_ABSENT, `write` is used. */
     gpuc_status (*fill)(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
 
-    /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format that the device lacks. */
+    /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format or a shape that the device lacks. */
     gpuc_status (*create_image)(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log);
     gpuc_status (*create_sampler)(void *context, const gpuc_sampler_desc *desc, void **sampler,
                                   gpuc_log *log);
@@ -974,8 +1002,8 @@ typedef struct {
      * their program, views before their memory, and all else before the context. */
     gpuc_status (*release)(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log);
 
-    /* The vendor's handle for a device, context, queue or kernel. Those of memory, views, images and
-     * samplers are the vendor's own already. */
+    /* The vendor's handle for a device, context, queue or kernel, and from version 2 for a program or a
+     * platform, or NULL. Those of memory, views, images and samplers are the vendor's own already. */
     void *(*native)(gpuc_handle_kind kind, void *handle);
     /* A vendor function by its exported or extension name, or NULL. */
     gpuc_function (*symbol)(void *context, const char *name);
@@ -1005,6 +1033,24 @@ typedef struct {
                                    void **address, gpuc_log *log);
     /* Called after GPUC_BROKEN. NULL if a kernel's fault is a signal in the process, or cannot be told. */
     gpuc_fault_kind (*fault_kind)(void *context);
+    /* Until end_test, a race that the driver reports is no failure. NULL if it reports none. */
+    void (*allow_races)(void *context);
+
+    /* Lets a test's own handle or address serve as device memory of `bytes`, until it is released, which must
+     * not free it. `address` is set if kernels take it as GPUC_PASS_SHARED, and it then needs no views. NULL
+     * if memory handles are device addresses, which are then used as they are and never released. */
+    gpuc_status (*adopt_memory)(void *context, void *memory, size_t bytes, void **address, gpuc_log *log);
+    /* As create_kernel, for the vendor's handle of a kernel that a test made. GPUC_REJECTED for one of
+     * another context. May be NULL. */
+    gpuc_status (*adopt_kernel)(void *context, void *native, gpuc_adopted_kernel *adopted,
+                                gpuc_kernel_info *info, gpuc_log *log);
+    /* Sets the arguments of the vendor's kernel, for a launch that the test queues. NULL if the API's kernels
+     * keep none. */
+    gpuc_status (*set_arguments)(void *kernel, const gpuc_launch_argument *arguments, size_t count,
+                                 gpuc_log *log);
+    /* Waits for the queue, but sets `stalled` and returns once it has made no progress for so long. NULL if
+     * nothing can hold a queue back for ever. */
+    gpuc_status (*is_stalled)(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
@@ -1936,7 +1982,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3533377334 1834531"
+#define GPUC_CODE_SUM "1028101542 1875407"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7657,7 +7703,8 @@ GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_detour(bool is_on_detour);
 
 /* An option that defines a macro with a new name, so that a driver's own cache cannot answer in place of its
- * compiler. Those caches notice neither a rebuilt driver nor most environment variables. */
+ * compiler. Those caches notice neither a rebuilt driver nor most environment variables. Under --verbatim it
+ * is empty. */
 typedef struct {
     char option[48];
 } gpuc_salt;
@@ -10243,6 +10290,18 @@ const gpuc_backend *gpuc_cuda_backend(void)
     X(MAP_READ, 1 << 0)                                           \
     X(MAP_WRITE, 1 << 1)                                          \
     X(BUFFER_CREATE_TYPE_REGION, 0x1220)                          \
+    X(MEM_OBJECT_BUFFER, 0x10F0)                                  \
+    X(MEM_OBJECT_IMAGE2D, 0x10F1)                                 \
+    X(MEM_OBJECT_IMAGE3D, 0x10F2)                                 \
+    X(MEM_OBJECT_IMAGE2D_ARRAY, 0x10F3)                           \
+    X(MEM_OBJECT_IMAGE1D, 0x10F4)                                 \
+    X(MEM_OBJECT_IMAGE1D_ARRAY, 0x10F5)                           \
+    X(MEM_OBJECT_IMAGE1D_BUFFER, 0x10F6)                          \
+    X(MEM_TYPE, 0x1100)                                           \
+    X(MEM_SIZE, 0x1102)                                           \
+    X(MEM_CONTEXT, 0x1106)                                        \
+    X(MEM_TYPE_UNKNOWN_INTEL, 0x4196)                             \
+    X(MEM_ALLOC_TYPE_INTEL, 0x419A)                               \
     X(MEM_REFERENCE_COUNT, 0x1105)                                \
     X(PROGRAM_BINARY_SIZES, 0x1165)                               \
     X(PROGRAM_BINARIES, 0x1166)                                   \
@@ -10250,9 +10309,13 @@ const gpuc_backend *gpuc_cuda_backend(void)
     X(PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 0x1185)           \
     X(KERNEL_FUNCTION_NAME, 0x1190)                               \
     X(KERNEL_NUM_ARGS, 0x1191)                                    \
+    X(KERNEL_CONTEXT, 0x1193)                                     \
+    X(KERNEL_PROGRAM, 0x1194)                                     \
     X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                       \
     X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                        \
     X(KERNEL_ARG_TYPE_NAME, 0x1198)                               \
+    X(KERNEL_ARG_TYPE_QUALIFIER, 0x1199)                          \
+    X(KERNEL_ARG_TYPE_CONST, 1 << 0)                              \
     X(KERNEL_ARG_NAME, 0x119A)                                    \
     X(KERNEL_ARG_ADDRESS_LOCAL, 0x119C)                           \
     X(KERNEL_ARG_ADDRESS_CONSTANT, 0x119D)                        \
@@ -10273,6 +10336,7 @@ const gpuc_backend *gpuc_cuda_backend(void)
     X(QUEUE_PROFILING_ENABLE, 1 << 1)                             \
     X(PROFILING_COMMAND_START, 0x1282)                            \
     X(PROFILING_COMMAND_END, 0x1283)                              \
+    X(RUNNING, 0x1)                                               \
     X(COMPLETE, 0x0)
 
 #define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),
@@ -10288,6 +10352,13 @@ typedef struct {
     uint32_t image_channel_order;
     uint32_t image_channel_data_type;
 } gpuc_cl_image_format;
+
+typedef struct {
+    uint32_t image_type;
+    size_t image_width, image_height, image_depth, image_array_size, image_row_pitch, image_slice_pitch;
+    uint32_t num_mip_levels, num_samples;
+    void *buffer;
+} gpuc_cl_image_desc;
 
 typedef struct {
     size_t origin;
@@ -10317,6 +10388,8 @@ typedef struct {
     X(int32_t, ReleaseContext, (void *))                                                                     \
     X(void *, CreateCommandQueue, (void *, void *, uint64_t, int32_t *))                                     \
     X(int32_t, ReleaseCommandQueue, (void *))                                                                \
+    X(int32_t, Flush, (void *))                                                                              \
+    X(int32_t, EnqueueMarker, (void *, void **))                                                             \
     X(int32_t, Finish, (void *))                                                                             \
     X(int32_t, GetEventInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                             \
     X(int32_t, GetEventProfilingInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                    \
@@ -10327,6 +10400,7 @@ typedef struct {
     X(void *, CreateImage2D,                                                                                 \
       (void *, uint64_t, const gpuc_cl_image_format *, size_t, size_t, size_t, void *, int32_t *))           \
     X(int32_t, GetMemObjectInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                         \
+    X(int32_t, RetainMemObject, (void *))                                                                    \
     X(int32_t, ReleaseMemObject, (void *))                                                                   \
     X(void *, CreateSampler, (void *, uint32_t, uint32_t, uint32_t, int32_t *))                              \
     X(int32_t, ReleaseSampler, (void *))                                                                     \
@@ -10349,12 +10423,14 @@ typedef struct {
       (void *, uint32_t, void *const *, const char *, void (*)(void *, void *), void *))                     \
     X(int32_t, GetProgramInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                           \
     X(int32_t, GetProgramBuildInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                              \
+    X(int32_t, RetainProgram, (void *))                                                                      \
     X(int32_t, ReleaseProgram, (void *))                                                                     \
     X(void *, CreateKernel, (void *, const char *, int32_t *))                                               \
     X(int32_t, CreateKernelsInProgram, (void *, uint32_t, void **, uint32_t *))                              \
     X(int32_t, GetKernelInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                            \
     X(int32_t, GetKernelWorkGroupInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                           \
     X(int32_t, SetKernelArg, (void *, uint32_t, size_t, const void *))                                       \
+    X(int32_t, RetainKernel, (void *))                                                                       \
     X(int32_t, ReleaseKernel, (void *))
 
 /* Later versions added these. A loader exports them whatever the platform's version. */
@@ -10362,6 +10438,10 @@ typedef struct {
     X(void *, GetExtensionFunctionAddressForPlatform, (void *, const char *))                             \
     X(int32_t, GetKernelArgInfo, (void *, uint32_t, uint32_t, GPUC_CL_ANSWER))                            \
     X(int32_t, EnqueueFillBuffer, (void *, void *, const void *, size_t, size_t, size_t, GPUC_CL_EVENTS)) \
+    X(void *, CreateImage,                                                                                \
+      (void *, uint64_t, const gpuc_cl_image_format *, const gpuc_cl_image_desc *, void *, int32_t *))    \
+    X(int32_t, EnqueueSVMMemcpy, (void *, uint32_t, void *, const void *, size_t, GPUC_CL_EVENTS))        \
+    X(int32_t, SetProgramSpecializationConstant, (void *, uint32_t, size_t, const void *))                \
     X(void *, SVMAlloc, (void *, uint64_t, size_t, uint32_t))                                             \
     X(void, SVMFree, (void *, void *))                                                                    \
     X(int32_t, SetKernelArgSVMPointer, (void *, uint32_t, const void *))                                  \
@@ -10369,17 +10449,23 @@ typedef struct {
     X(void *, CreateProgramWithIL, (void *, const void *, size_t, int32_t *))
 
 /* A platform or driver hands these out by name. */
-#define GPUC_CL_EXTENSION_CALLS(X)                                                                  \
-    X(int32_t, IcdGetPlatformIDsKHR, (uint32_t, void **, uint32_t *))                               \
-    X(void *, CreateProgramWithILKHR, (void *, const void *, size_t, int32_t *))                    \
-    X(void *, SharedMemAllocINTEL, (void *, void *, const uint64_t *, size_t, uint32_t, int32_t *)) \
-    X(int32_t, MemBlockingFreeINTEL, (void *, void *))                                              \
+#define GPUC_CL_EXTENSION_CALLS(X)                                                                   \
+    X(int32_t, IcdGetPlatformIDsKHR, (uint32_t, void **, uint32_t *))                                \
+    X(void *, CreateProgramWithILKHR, (void *, const void *, size_t, int32_t *))                     \
+    X(void *, SharedMemAllocINTEL, (void *, void *, const uint64_t *, size_t, uint32_t, int32_t *))  \
+    X(int32_t, GetMemAllocInfoINTEL, (void *, const void *, uint32_t, GPUC_CL_ANSWER))               \
+    X(int32_t, EnqueueMemcpyINTEL, (void *, uint32_t, void *, const void *, size_t, GPUC_CL_EVENTS)) \
+    X(int32_t, MemBlockingFreeINTEL, (void *, void *))                                               \
     X(int32_t, SetKernelArgMemPointerINTEL, (void *, uint32_t, const void *))
 
 #define GPUC_CL_CALLS(X) GPUC_CL_CORE_CALLS(X) GPUC_CL_LATER_CALLS(X) GPUC_CL_EXTENSION_CALLS(X)
 
 #define GPUC_CL_AS_TYPE(result, name, parameters) typedef result(*gpuc_cl##name) parameters;
 GPUC_CL_CALLS(GPUC_CL_AS_TYPE)
+
+/* Intel's runtimes have this, and no header of Khronos does. */
+typedef int32_t (*gpuc_clGetDeviceGlobalVariablePointerINTEL)(void *, void *, const char *, size_t *,
+                                                              void **);
 
 #define GPUC_CL_AS_FIELD(result, name, parameters) gpuc_cl##name name;
 typedef struct {
@@ -10410,13 +10496,29 @@ typedef struct {
     uint32_t quirks;
     const char *source_name;    /* what its build logs call the source, where they ignore #line */
     const char *later_standard; /* what to try after its default, where that lacks features */
-    const char *fault_variable; /* names the file in which it reports kernels' faults, quoting the source */
+    bool is_simulator;          /* Oclgrind, which reports kernels' faults in a log, quoting the source */
     const char *data_folders;   /* of its built-in functions, relative to its library, between spaces */
 } gpuc_cl_runtime;
 
 GPUC_INTERNAL gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables);
 /* Tells drivers to keep their own caches in `folder`, or if that is NULL to keep none. */
 GPUC_INTERNAL void gpuc_cl_direct_caches(const char *folder);
+
+#endif
+
+/* ==== src/compile/workarounds.h ==== */
+/* What gpucheck does in a driver's place, or to get round its faults. Under --verbatim it does none of that,
+ * and otherwise the summary names each. */
+
+/* Comes before any driver is opened. `watcher`, which may be NULL, is told of every workaround. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_watch_workarounds(bool is_verbatim,
+                                                                 void (*watcher)(const char *what));
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
+/* Asks to apply a workaround, and is false under --verbatim. `what` is a fixed clause, such as "built a
+ * program from source again, since the driver refused its own binary". */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
+
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
 
 /* ==== backends/opencl_core/driver.h ==== */
 /* Loads an OpenCL driver, describes its devices, and judges what its calls return. A driver may claim success
@@ -10455,6 +10557,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
 GPUC_INTERNAL gpuc_status gpuc_cl_make_context(gpuc_cl_device *device, void **context, gpuc_log *log);
 /* An extension function of the device's platform, or NULL. */
 GPUC_INTERNAL gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name);
+#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
 /* Sets an environment variable, and returns a copy of its old value for the second function. */
 GPUC_INTERNAL char *gpuc_cl_swap_variable(const char *name, const char *value);
 GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
@@ -10466,11 +10569,15 @@ GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
         if (gpuc_tried != GPUC_OK) return gpuc_tried; \
     } while (0)
 
-/* Calls clNAME, and judges its error by gpuc_cl_check. */
-#define GPUC_CL_CALL(device, log, name, ...) gpuc_cl_check((device)->api.name(__VA_ARGS__), "cl" #name, log)
+/* Calls clNAME, which a crash's report will name. */
+#define GPUC_CL_TRAILED(device, name, ...) (gpuc_note_call("cl" #name), (device)->api.name(__VA_ARGS__))
+/* The same, and judges its error by gpuc_cl_check. */
+#define GPUC_CL_CALL(device, log, name, ...) \
+    gpuc_cl_check(GPUC_CL_TRAILED(device, name, __VA_ARGS__), "cl" #name, log)
 /* Sets `object` to what clNAME makes, and judges it by gpuc_cl_check_made. It adds the last argument. */
-#define GPUC_CL_CREATE(device, log, object, name, ...)                                                \
-    ((device)->error = GPUC_CL_SUCCESS, (object) = (device)->api.name(__VA_ARGS__, &(device)->error), \
+#define GPUC_CL_CREATE(device, log, object, name, ...)                        \
+    ((device)->error = GPUC_CL_SUCCESS,                                       \
+     (object) = GPUC_CL_TRAILED(device, name, __VA_ARGS__, &(device)->error), \
      gpuc_cl_check_made(object, (device)->error, "cl" #name, log))
 
 GPUC_INTERNAL const char *gpuc_cl_error_name(void *context, int64_t code);
@@ -10544,6 +10651,22 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_de
                                                            gpuc_text *options, gpuc_aliases *copies,
                                                            gpuc_log *log);
 
+/* ==== src/compile/specialize.h ==== */
+/* A SPIR-V module's specialization constants, which are given among its build options. */
+
+typedef struct {
+    uint32_t id;
+    size_t size;
+    uint64_t bits; /* the value is in its first `size` bytes */
+} gpuc_spec_constant;
+typedef GPUC_LIST(gpuc_spec_constant) gpuc_spec_constants;
+
+/* Adds each word such as "--spec-const=7:f32:2.5", which is how llvm-spirv spells it, to `constants`, and
+ * appends all else to `rest`. GPUC_REJECTED for a malformed one. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_take_spec_constants(const char *options,
+                                                                          gpuc_spec_constants *constants,
+                                                                          gpuc_text *rest, gpuc_log *log);
+
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
 
 /* ==== backends/opencl_core/source.h ==== */
@@ -10559,6 +10682,7 @@ typedef struct {
     bool refuses_warnings;     /* gpucheck does the work of -Werror, which is not in `options` */
     const char *user_standard; /* the user's -cl-std, or NULL */
     const char *standard;      /* the -cl-std that it is built with, or "" */
+    gpuc_spec_constants constants;
     gpuc_salt salt;
     gpuc_aliases folders; /* include paths that `options` names by an alias */
     gpuc_aliases headers; /* see gpuc_pin_headers */
@@ -11504,7 +11628,11 @@ enum {
     GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS = 2,
 
     GPUC_ZE_IMAGE_FLAG_KERNEL_WRITE = 1,
+    GPUC_ZE_IMAGE_TYPE_1D = 0,
+    GPUC_ZE_IMAGE_TYPE_1DARRAY = 1,
     GPUC_ZE_IMAGE_TYPE_2D = 2,
+    GPUC_ZE_IMAGE_TYPE_2DARRAY = 3,
+    GPUC_ZE_IMAGE_TYPE_3D = 4,
     GPUC_ZE_IMAGE_FORMAT_LAYOUT_8 = 0,
     GPUC_ZE_IMAGE_FORMAT_LAYOUT_16 = 1,
     GPUC_ZE_IMAGE_FORMAT_LAYOUT_32 = 2,
@@ -11646,12 +11774,18 @@ typedef struct {
 } gpuc_ze_sampler_desc;
 
 typedef struct {
+    uint32_t numConstants;
+    const uint32_t *pConstantIds;
+    const void **pConstantValues;
+} gpuc_ze_module_constants;
+
+typedef struct {
     GPUC_ZE_TAGGED;
     uint32_t format;
     size_t inputSize;
     const uint8_t *pInputModule;
     const char *pBuildFlags;
-    const void *pConstants;
+    const gpuc_ze_module_constants *pConstants;
 } gpuc_ze_module_desc;
 
 typedef struct {
@@ -11748,6 +11882,7 @@ typedef struct gpuc_ze_image_region gpuc_ze_image_region;
     X(zeModuleBuildLogDestroy, true, (gpuc_ze_module_build_log_handle))                                      \
     X(zeKernelCreate, true, (gpuc_ze_module_handle, const gpuc_ze_kernel_desc *, gpuc_ze_kernel_handle *))   \
     X(zeKernelGetProperties, true, (gpuc_ze_kernel_handle, gpuc_ze_kernel_properties *))                     \
+    X(zeKernelGetName, true, (gpuc_ze_kernel_handle, size_t *, char *))                                      \
     X(zeKernelSetIndirectAccess, true, (gpuc_ze_kernel_handle, uint32_t))                                    \
     X(zeKernelSetCacheConfig, true, (gpuc_ze_kernel_handle, uint32_t))                                       \
     X(zeKernelSetArgumentValue, true, (gpuc_ze_kernel_handle, uint32_t, size_t, const void *))               \
@@ -11794,7 +11929,8 @@ typedef struct {
     gpuc_ze_device_properties properties;
     gpuc_ze_device_compute_properties compute;
     uint32_t api_version, spirv_version; /* the major number is in the upper half */
-    uint32_t quirks, capabilities, max_image_size, queue_group;
+    uint32_t quirks, capabilities, queue_group;
+    gpuc_ze_device_image_properties images;
     uint64_t memory_bytes;
     bool has_offsets, has_fills;
     char vendor[16], driver_version[16], api_name[32];
@@ -11818,12 +11954,14 @@ typedef struct {
     uint64_t *stamps; /* two, in host memory that the device can write, while the clock runs */
 } gpuc_ze_queue;
 
+/* Makes a call, which a crash's report will name. */
+#define GPUC_ZE_TRAILED(call, ...) (gpuc_note_call(#call), gpuc_ze()->call(__VA_ARGS__))
 /* Any error is GPUC_BROKEN. */
 GPUC_INTERNAL gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call, gpuc_log *log);
-#define GPUC_ZE_MUST(log, call, ...) gpuc_ze_check(gpuc_ze()->call(__VA_ARGS__), #call, log)
+#define GPUC_ZE_MUST(log, call, ...) gpuc_ze_check(GPUC_ZE_TRAILED(call, __VA_ARGS__), #call, log)
 /* For calls that pass on what a test asked for: a refused argument or size is GPUC_REJECTED. */
 GPUC_INTERNAL gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_log *log);
-#define GPUC_ZE_ASK(log, call, ...) gpuc_ze_check_request(gpuc_ze()->call(__VA_ARGS__), #call, log)
+#define GPUC_ZE_ASK(log, call, ...) gpuc_ze_check_request(GPUC_ZE_TRAILED(call, __VA_ARGS__), #call, log)
 
 /* Each fills the slots that its file implements. */
 GPUC_INTERNAL void gpuc_ze_set_driver_slots(gpuc_backend *backend);
@@ -11860,8 +11998,10 @@ typedef struct gpuc_ze_kernel gpuc_ze_kernel;
 
 typedef struct {
     gpuc_ze_context *context;
-    gpuc_ze_module_handle module;
+    gpuc_ze_module_handle module; /* NULL for the program of a kernel that a test made */
     gpuc_code_info spirv;
+    gpuc_text code, flags; /* the SPIR-V, and what it is built with */
+    gpuc_spec_constants constants;
     gpuc_text binary; /* the driver's own form, once the cache or a reset has needed it */
     gpuc_ze_kernel *kernels;
 } gpuc_ze_program;
@@ -11870,6 +12010,7 @@ struct gpuc_ze_kernel {
     gpuc_ze_program *program;
     gpuc_ze_kernel_handle handle;
     const gpuc_code_kernel *spirv;
+    bool is_stale; /* it may hold arguments that the running test has not set */
     gpuc_ze_kernel *next;
 };
 
@@ -11881,6 +12022,8 @@ GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_i
 
 GPUC_INTERNAL gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log);
+/* Replaces the handle of a stale kernel. */
+GPUC_INTERNAL gpuc_status gpuc_ze_freshen_kernel(gpuc_ze_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL void gpuc_ze_set_program_slots(gpuc_backend *backend);
 
 /* ==== backends/level_zero/compile.c ==== */
@@ -12062,6 +12205,7 @@ static gpuc_status gpuc_ze_run_compiler(gpuc_ze_device *device, const gpuc_progr
         /* An ocloc that is older than the device, or lacks its front end, fails on every source. */
         device->ocloc_fails = status == GPUC_ABSENT ||
                               (status == GPUC_BROKEN && gpuc_build_trial(&compiler, compiler.second, log));
+        if (gpuc_is_verbatim()) device->ocloc_fails = false;
         if (!device->ocloc_fails) return status;
         gpuc_text_truncate(&said->text, 0);
     }
@@ -12089,8 +12233,12 @@ gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *des
     }
     if (entry.facts.count) {
         device->ocloc_fails = true;
+        gpuc_work_around("built programs with clang, since libocloc builds nothing for the device");
         log->print(log, "built by clang, since libocloc cannot build even an empty kernel for this device\n");
     }
+    if (!status && gpuc_starts_with(gpuc_text_string(&entry.notes.text), "built with -cl-std"))
+        gpuc_work_around(
+            "built a program under a second -cl-std, since the compiler refused it under the first");
     gpuc_cache_close(&entry, spirv, log);
     return status;
 }
@@ -12374,7 +12522,7 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
         GPUC_ZE_MUST(log, zeDeviceGetImageProperties, device->handle, &images))
         return GPUC_BROKEN;
     device->spirv_version = module.spirvVersionSupported;
-    device->max_image_size = images.maxImageDims2D;
+    device->images = images;
 
     uint32_t found = GPUC_INT64 | GPUC_DEVICE_GLOBALS | GPUC_LINEAR_IDS | GPUC_CACHE_PREFERENCE;
     if (module.flags & GPUC_ZE_DEVICE_MODULE_FLAG_FP16) found |= GPUC_FP16;
@@ -12493,7 +12641,13 @@ static void *gpuc_ze_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_DEVICE) return ((gpuc_ze_context *)handle)->device->handle;
     if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_ze_context *)handle)->handle;
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_ze_queue *)handle)->list;
-    return kind == GPUC_HANDLE_KERNEL ? ((gpuc_ze_kernel *)handle)->handle : handle;
+    if (kind == GPUC_HANDLE_PLATFORM) return ((gpuc_ze_context *)handle)->device->driver;
+    if (kind == GPUC_HANDLE_PROGRAM) return ((gpuc_ze_program *)handle)->module;
+    if (kind != GPUC_HANDLE_KERNEL) return handle;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    const bool is_fresh = gpuc_ze_freshen_kernel((gpuc_ze_kernel *)handle, &ignored.log) == GPUC_OK;
+    gpuc_text_free(&ignored.text);
+    return is_fresh ? ((gpuc_ze_kernel *)handle)->handle : NULL;
 }
 
 static gpuc_status gpuc_ze_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
@@ -12560,20 +12714,31 @@ static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, const void *b
     const gpuc_ze_context *context = program->context;
     const uint32_t format = flags ? GPUC_ZE_MODULE_FORMAT_IL_SPIRV : GPUC_ZE_MODULE_FORMAT_NATIVE;
     gpuc_text salted = gpuc_new_text("%s", flags ? flags : "");
-    if (flags && context->device->quirks & GPUC_ZE_TAKES_SALT)
+    if (flags && context->device->quirks & GPUC_ZE_TAKES_SALT && !gpuc_is_verbatim())
         gpuc_text_printf(&salted, " %s", gpuc_new_salt().option);
+    const uint32_t count = flags ? (uint32_t)program->constants.count : 0;
+    uint32_t *ids = GPUC_NEW(uint32_t, count + 1);
+    const void **values = GPUC_NEW(const void *, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        ids[i] = program->constants.items[i].id;
+        values[i] = &program->constants.items[i].bits;
+    }
+    const gpuc_ze_module_constants constants = {count, ids, values};
     const gpuc_ze_module_desc desc = {
-        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, salted.data, NULL};
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, salted.data,
+        count ? &constants : NULL};
     gpuc_ze_module_handle module = NULL;
     gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
     gpuc_ze_result result =
-        gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
+        GPUC_ZE_TRAILED(zeModuleCreate, context->handle, context->device->handle, &desc, &module, &build_log);
     gpuc_text_free(&salted);
+    free(ids);
+    free(values);
     if (result == 0) program->module = module;
     const gpuc_status status = gpuc_ze_check_build(result, "zeModuleCreate", build_log, log);
     if (status) return status;
     /* A module that calls an undefined function is made all the same. Only linking refuses it. */
-    result = gpuc_ze()->zeModuleDynamicLink(1, &module, &link_log);
+    result = GPUC_ZE_TRAILED(zeModuleDynamicLink, 1, &module, &link_log);
     return gpuc_ze_check_build(result, "zeModuleDynamicLink", link_log, log);
 }
 
@@ -12599,8 +12764,8 @@ static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
 static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,
                                  gpuc_text *flags)
 {
-    if (desc->language == GPUC_SPIRV) gpuc_text_put(flags, desc->options);
-    if (device->quirks & GPUC_ZE_HIDES_VARIABLES) gpuc_text_put(flags, " -ze-take-global-address");
+    if (device->quirks & GPUC_ZE_HIDES_VARIABLES && !gpuc_is_verbatim())
+        gpuc_text_put(flags, " -ze-take-global-address");
     if (desc->language != GPUC_OPENCL_C || !(device->quirks & GPUC_ZE_TAKES_CL_OPTIONS)) return;
     gpuc_names words = GPUC_ZEROED;
     gpuc_parse_options(desc->options, &words, NULL);
@@ -12629,16 +12794,22 @@ static gpuc_status gpuc_ze_load_binary(gpuc_ze_program *program, gpuc_log *log)
                                                                                                  : GPUC_OK;
 }
 
-static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const gpuc_text *spirv, const char *flags,
-                                      gpuc_log *log)
+static gpuc_status gpuc_ze_load_code(gpuc_ze_program *program, gpuc_log *log)
 {
-    const gpuc_program_desc desc = {GPUC_SPIRV, spirv->data, spirv->size, flags, NULL};
+    return gpuc_ze_create_module(program, program->code.data, program->code.size,
+                                 gpuc_text_string(&program->flags), log);
+}
+
+/* `options` are all that the module's flags and constants came from. */
+static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const char *options, gpuc_log *log)
+{
+    const gpuc_program_desc desc = {GPUC_SPIRV, program->code.data, program->code.size, options, NULL};
     gpuc_cache_entry entry;
     if (gpuc_cache_lookup(&entry, &program->context->device->cache, &desc, "module")) {
         gpuc_cache_close(&entry, &program->binary, NULL);
         return gpuc_ze_load_binary(program, log);
     }
-    gpuc_status status = gpuc_ze_create_module(program, spirv->data, spirv->size, flags, log);
+    gpuc_status status = gpuc_ze_load_code(program, log);
     if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
     if (!status && entry.may_save && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
         gpuc_text_append(&entry.code, program->binary.data, program->binary.size);
@@ -12661,7 +12832,9 @@ static gpuc_status gpuc_ze_make_spirv(gpuc_ze_program *program, const gpuc_progr
                                                                                  : GPUC_OK;
     }
     gpuc_text_append(spirv, desc->code, desc->size);
-    if (gpuc_spirv_read(desc->code, desc->size, &program->spirv, log)) return GPUC_REJECTED;
+    if (gpuc_take_spec_constants(desc->options, &program->constants, &program->flags, log) ||
+        gpuc_spirv_read(desc->code, desc->size, &program->spirv, log))
+        return GPUC_REJECTED;
     return gpuc_spirv_check_version(&program->spirv, device->spirv_version >> 16,
                                     device->spirv_version & 0xffff, log);
 }
@@ -12676,12 +12849,10 @@ static gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, v
     }
     gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
     made->context = self;
-    gpuc_text spirv = GPUC_ZEROED, flags = GPUC_ZEROED;
-    gpuc_ze_module_flags(self->device, desc, &flags);
-    gpuc_status status = gpuc_ze_make_spirv(made, desc, &spirv, log);
-    if (!status) status = gpuc_ze_load_spirv(made, &spirv, gpuc_text_string(&flags), log);
-    gpuc_text_free(&spirv);
-    gpuc_text_free(&flags);
+    gpuc_status status = gpuc_ze_make_spirv(made, desc, &made->code, log);
+    gpuc_ze_module_flags(self->device, desc, &made->flags);
+    const char *options = desc->language == GPUC_SPIRV ? desc->options : gpuc_text_string(&made->flags);
+    if (!status) status = gpuc_ze_load_spirv(made, options, log);
     if (status) return gpuc_ze_release_program(made, log) ? GPUC_BROKEN : status;
     *program = made;
     return GPUC_OK;
@@ -12691,7 +12862,10 @@ gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
     gpuc_code_info_free(&program->spirv);
+    gpuc_text_free(&program->code);
+    gpuc_text_free(&program->flags);
     gpuc_text_free(&program->binary);
+    free(program->constants.items);
     free(program);
     return status;
 }
@@ -12703,6 +12877,7 @@ static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
     if (status) return status;
     kernel->handle = handle;
+    kernel->is_stale = false;
     /* Without this, memory that the kernel reaches through a stored pointer need not be resident. */
     return GPUC_ZE_MUST(log, zeKernelSetIndirectAccess, handle,
                         GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
@@ -12714,7 +12889,14 @@ static gpuc_status gpuc_ze_close_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
 {
     gpuc_ze_kernel_handle handle = kernel->handle;
     kernel->handle = NULL;
-    return handle ? GPUC_ZE_MUST(log, zeKernelDestroy, handle) : GPUC_OK;
+    return handle && kernel->program->module ? GPUC_ZE_MUST(log, zeKernelDestroy, handle) : GPUC_OK;
+}
+
+gpuc_status gpuc_ze_freshen_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    const bool failed =
+        kernel->is_stale && (gpuc_ze_close_kernel(kernel, log) || gpuc_ze_open_kernel(kernel, log));
+    return failed ? GPUC_BROKEN : GPUC_OK;
 }
 
 gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
@@ -12728,20 +12910,19 @@ gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
-                                         gpuc_kernel_info *info, gpuc_log *log)
+/* Takes a test's own handle, or with NULL makes one. */
+static gpuc_status gpuc_ze_wrap_kernel(gpuc_ze_program *self, const gpuc_code_kernel *spirv, void *native,
+                                       void **kernel, gpuc_kernel_info *info, gpuc_log *log)
 {
-    gpuc_ze_program *self = (gpuc_ze_program *)program;
-    const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
-    if (!spirv) return GPUC_REJECTED;
     gpuc_ze_kernel *made = GPUC_NEW(gpuc_ze_kernel, 1);
     made->program = self;
     made->spirv = spirv;
+    made->handle = native;
     made->next = self->kernels;
     self->kernels = made;
     gpuc_ze_kernel_properties properties = GPUC_ZEROED;
     properties.stype = GPUC_ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES;
-    gpuc_status status = gpuc_ze_open_kernel(made, log);
+    gpuc_status status = native ? GPUC_OK : gpuc_ze_open_kernel(made, log);
     if (!status) status = GPUC_ZE_MUST(log, zeKernelGetProperties, made->handle, &properties);
     if (status) return gpuc_ze_release_kernel(made, log) ? GPUC_BROKEN : status;
 
@@ -12756,15 +12937,59 @@ static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void *
     return GPUC_OK;
 }
 
-/* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
+static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
+                                         gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_ze_program *self = (gpuc_ze_program *)program;
+    const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
+    return spirv ? gpuc_ze_wrap_kernel(self, spirv, NULL, kernel, info, log) : GPUC_REJECTED;
+}
+
+/* The driver tells only how many parameters it has, and not its module or its context. */
+static gpuc_status gpuc_ze_adopt_kernel(void *context, void *native, gpuc_adopted_kernel *adopted,
+                                        gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_ze_kernel_properties properties = GPUC_ZEROED;
+    properties.stype = GPUC_ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES;
+    size_t size = 0;
+    if (GPUC_ZE_MUST(log, zeKernelGetProperties, native, &properties) ||
+        GPUC_ZE_MUST(log, zeKernelGetName, native, &size, NULL))
+        return GPUC_BROKEN;
+    gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
+    made->context = (gpuc_ze_context *)context;
+    char *name = *GPUC_PUSH(char *, made->spirv.strings) = GPUC_NEW(char, size + 1);
+    gpuc_code_kernel *declared = GPUC_PUSH(gpuc_code_kernel, made->spirv.kernels);
+    declared->has_parameters = true;
+    const gpuc_parameter unknown = GPUC_ZEROED;
+    for (uint32_t i = 0; i < properties.numKernelArgs; i++)
+        gpuc_code_add_parameter(declared, unknown, gpuc_pointee_of_type(NULL, false));
+    const uint64_t group[3] = {properties.requiredGroupSizeX, properties.requiredGroupSizeY,
+                               properties.requiredGroupSizeZ};
+    memcpy(declared->required_group, group, sizeof group);
+    adopted->program = made;
+    adopted->name = name;
+    adopted->language = GPUC_SPIRV;
+    if (!GPUC_ZE_MUST(log, zeKernelGetName, native, &size, name) &&
+        !gpuc_ze_wrap_kernel(made, declared, native, &adopted->kernel, info, log))
+        return GPUC_OK;
+    gpuc_ze_release_program(made, log);
+    return GPUC_BROKEN;
+}
+
+/* Static variables have no name to write them by, so the module is loaded again: from its binary, which
+ * spares the compiler, unless under --verbatim. */
 static gpuc_status gpuc_ze_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
+    for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
+        kernel->is_stale = true;
     if (!self->spirv.is_writable) return GPUC_OK;
-    if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
+    if (!gpuc_is_verbatim() && gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
-    if (gpuc_ze_destroy_module(self, log) || gpuc_ze_load_binary(self, log)) return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) ||
+        (self->binary.data ? gpuc_ze_load_binary : gpuc_ze_load_code)(self, log))
+        return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
     return GPUC_OK;
@@ -12774,9 +12999,16 @@ static gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *n
                                        gpuc_region region, gpuc_log *log)
 {
     void *variable = NULL, *memory = (char *)region.memory + region.offset;
+    const gpuc_ze_program *self = (gpuc_ze_program *)program;
+    if (self->context->device->quirks & GPUC_ZE_HIDES_VARIABLES &&
+        !strstr(gpuc_text_string(&self->flags), "-ze-take-global-address")) {
+        log->print(log,
+                   "under --verbatim, GPUC_GLOBAL needs SPIR-V that is built with -ze-take-global-address\n");
+        return GPUC_ABSENT;
+    }
     size_t size = 0;
-    const gpuc_status status = GPUC_ZE_ASK(log, zeModuleGetGlobalPointer,
-                                           ((gpuc_ze_program *)program)->module, name, &size, &variable);
+    const gpuc_status status =
+        GPUC_ZE_ASK(log, zeModuleGetGlobalPointer, self->module, name, &size, &variable);
     if (status == GPUC_REJECTED) log->print(log, "the program exports no variable named %s\n", name);
     if (status) return status;
     if (size != region.bytes) {
@@ -12790,6 +13022,7 @@ static gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *n
 
 static gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
 {
+    if (gpuc_ze_freshen_kernel((gpuc_ze_kernel *)kernel, log)) return GPUC_BROKEN;
     /* With no flag, the driver uses its default, an even split. */
     uint32_t flags = 0;
     if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
@@ -12805,15 +13038,17 @@ static gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_prefere
     return lacking ? GPUC_ABSENT : status;
 }
 
-static gpuc_status gpuc_ze_set_arguments(gpuc_ze_kernel_handle kernel, const gpuc_launch_desc *desc,
+static gpuc_status gpuc_ze_set_arguments(void *kernel, const gpuc_launch_argument *arguments, size_t count,
                                          gpuc_log *log)
 {
-    for (uint32_t i = 0; i < desc->argument_count; i++) {
-        const gpuc_launch_argument *argument = &desc->arguments[i];
+    gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    if (gpuc_ze_freshen_kernel(self, log)) return GPUC_BROKEN;
+    for (uint32_t i = 0; i < count; i++) {
+        const gpuc_launch_argument *argument = &arguments[i];
         const bool sized = argument->passing == GPUC_PASS_VALUE || argument->passing == GPUC_PASS_LOCAL;
         const void *value = !sized && argument->handle ? &argument->handle : NULL;
         if (argument->passing == GPUC_PASS_VALUE) value = argument->value;
-        const gpuc_status status = GPUC_ZE_ASK(log, zeKernelSetArgumentValue, kernel, i,
+        const gpuc_status status = GPUC_ZE_ASK(log, zeKernelSetArgumentValue, self->handle, i,
                                                sized ? argument->size : sizeof(void *), value);
         if (!status) continue;
         log->print(log, "for argument %u\n", (unsigned)i + 1);
@@ -12873,12 +13108,13 @@ static gpuc_status gpuc_ze_set_groups(const gpuc_ze_kernel *kernel, const gpuc_l
 
 static gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
-    const gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    self->is_stale = false; /* all that it holds is set here */
     const bool has_offsets = self->program->context->device->has_offsets;
     gpuc_ze_group_count groups = GPUC_ZEROED;
     gpuc_status status = gpuc_ze_check_range(self, desc, log);
     if (!status) status = gpuc_ze_set_groups(self, desc, &groups, log);
-    if (!status) status = gpuc_ze_set_arguments(self->handle, desc, log);
+    if (!status) status = gpuc_ze_set_arguments(self, desc->arguments, desc->argument_count, log);
     if (!status && has_offsets)
         status = GPUC_ZE_MUST(log, zeKernelSetGlobalOffsetExp, self->handle, (uint32_t)desc->offset[0],
                               (uint32_t)desc->offset[1], (uint32_t)desc->offset[2]);
@@ -12899,6 +13135,8 @@ void gpuc_ze_set_program_slots(gpuc_backend *backend)
     backend->copy_global = gpuc_ze_copy_global;
     backend->set_cache_preference = gpuc_ze_set_cache_preference;
     backend->launch = gpuc_ze_launch;
+    backend->adopt_kernel = gpuc_ze_adopt_kernel;
+    backend->set_arguments = gpuc_ze_set_arguments;
 }
 
 /* ==== backends/level_zero/queue.c ==== */
@@ -13056,19 +13294,37 @@ static gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *de
         log->print(log, "Level Zero images are R, RG, RGBA or BGRA, with channels of 8, 16 or 32 bits\n");
         return GPUC_ABSENT;
     }
-    if (GPUC_MAX(desc->width, desc->height) > self->device->max_image_size) {
-        log->print(log, "an image has at most %u pixels a side on this device\n",
-                   (unsigned)self->device->max_image_size);
-        return GPUC_REJECTED;
+    if (desc->shape == GPUC_SHAPE_BUFFER) {
+        log->print(log, "Level Zero has no image that lies in a buffer\n");
+        return GPUC_ABSENT;
+    }
+    const gpuc_ze_device_image_properties *most = &self->device->images;
+    /* In the order of gpuc_image_shape. */
+    const struct {
+        uint32_t type, sides[3];
+    } shapes[] = {{GPUC_ZE_IMAGE_TYPE_2D, {most->maxImageDims2D, most->maxImageDims2D, 1}},
+                  {GPUC_ZE_IMAGE_TYPE_1D, {most->maxImageDims1D, 1, 1}},
+                  {GPUC_ZE_IMAGE_TYPE_3D, {most->maxImageDims3D, most->maxImageDims3D, most->maxImageDims3D}},
+                  {GPUC_ZE_IMAGE_TYPE_1DARRAY, {most->maxImageDims1D, most->maxImageArraySlices, 1}},
+                  {GPUC_ZE_IMAGE_TYPE_2DARRAY,
+                   {most->maxImageDims2D, most->maxImageDims2D, most->maxImageArraySlices}}};
+    const size_t sides[3] = {desc->width, desc->height, GPUC_MAX(desc->depth, 1)};
+    for (size_t i = 0; i < 3; i++) {
+        const uint32_t limit = shapes[desc->shape].sides[i];
+        if (sides[i] <= limit) continue;
+        log->print(log, "such an image has at most %u pixels a side on this device\n", (unsigned)limit);
+        return limit ? GPUC_REJECTED : GPUC_ABSENT;
     }
     native.stype = GPUC_ZE_STRUCTURE_TYPE_IMAGE_DESC;
     native.flags = GPUC_ZE_IMAGE_FLAG_KERNEL_WRITE;
-    native.type = GPUC_ZE_IMAGE_TYPE_2D;
+    native.type = shapes[desc->shape].type;
     native.width = desc->width;
-    native.height = (uint32_t)desc->height;
-    native.depth = 1;
+    native.height = desc->shape == GPUC_SHAPE_1D_ARRAY ? 1 : (uint32_t)sides[1];
+    native.depth = desc->shape == GPUC_SHAPE_3D ? (uint32_t)sides[2] : 1;
+    if (desc->shape == GPUC_SHAPE_1D_ARRAY) native.arraylevels = (uint32_t)sides[1];
+    if (desc->shape == GPUC_SHAPE_2D_ARRAY) native.arraylevels = (uint32_t)sides[2];
     const gpuc_ze_result result =
-        gpuc_ze()->zeImageCreate(self->handle, self->device->handle, &native, image);
+        GPUC_ZE_TRAILED(zeImageCreate, self->handle, self->device->handle, &native, image);
     const gpuc_status status = gpuc_ze_check_request(result, "zeImageCreate", log);
     return result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT ? GPUC_ABSENT : status;
 }
@@ -13156,6 +13412,7 @@ typedef struct gpuc_cl_context gpuc_cl_context;
 typedef struct {
     void *event;
     const char *call;
+    void *host; /* memory that it reads or writes, to free once it is done; or NULL */
 } gpuc_cl_command;
 
 typedef struct {
@@ -13188,9 +13445,16 @@ struct gpuc_cl_context {
     GPUC_LIST(gpuc_cl_mapping) staging;
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
     GPUC_LIST(gpuc_cl_fenced) fenced;
+    GPUC_LIST(void *) adopted; /* addresses that serve as memory handles */
     GPUC_LIST(void *) shared; /* fine-grained SVM. The first is a dummy, since drivers refuse an empty list */
-    gpuc_alias fault_log;     /* the file that the runtime's `fault_variable` names */
+    gpuc_alias fault_log;     /* a simulator's */
+    long fault_log_read;      /* how many of its bytes have been judged */
 };
+
+/* As gpuc_cl_make_context, for a simulator. */
+GPUC_INTERNAL gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_check_fault_log(gpuc_cl_context *context, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cl_excuse_races(bool are_excused);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
                                                   void **memory, void **address, gpuc_log *log);
@@ -13205,15 +13469,33 @@ GPUC_INTERNAL gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_is_stalled(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 
 /* Queues a command and keeps its event, since clFinish need not report a command that failed. */
-#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                               \
-    gpuc_cl_queued(queue, (queue)->device->api.name((queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
-                   "cl" #name, log)
+#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                          \
+    gpuc_cl_queued(                                                                                     \
+        queue,                                                                                          \
+        GPUC_CL_TRAILED((queue)->device, name, (queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
+        "cl" #name, log)
 GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call,
                                          gpuc_log *log);
+
+GPUC_INTERNAL bool gpuc_cl_is_usm(const gpuc_cl_context *context, const void *address);
+/* Whether a test's handle is SVM or USM, and no cl_mem. */
+GPUC_INTERNAL bool gpuc_cl_is_address(const gpuc_cl_context *context, void *handle);
+GPUC_INTERNAL gpuc_status gpuc_cl_adopt_memory(void *context, void *memory, size_t bytes, void **address,
+                                               gpuc_log *log);
+/* Where a handle is among the adopted addresses, or their count. */
+GPUC_INTERNAL size_t gpuc_cl_adopted_index(const gpuc_cl_context *context, const void *memory);
+/* Queues a copy between the host and a part of `memory`, which is SVM or USM. */
+GPUC_INTERNAL gpuc_status gpuc_cl_copy_by_address(gpuc_cl_queue *queue, const void *memory, void *to,
+                                                  const void *from, size_t bytes, gpuc_log *log);
+
+/* Whether a kernel takes the argument as an address. */
+GPUC_INTERNAL bool gpuc_cl_passes_address(const gpuc_cl_context *context,
+                                          const gpuc_launch_argument *argument);
 /* Sets `count` of a cl_kernel's arguments, from number `first` on. */
 GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
                                        const gpuc_launch_argument *arguments, size_t count, gpuc_log *log);
@@ -13240,6 +13522,67 @@ GPUC_INTERNAL gpuc_status gpuc_cl_create_sampler(void *context, const gpuc_sampl
 GPUC_INTERNAL gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
 
+/* ==== backends/opencl/adopted.c ==== */
+/* Memory that a test made: a cl_mem, or an address in SVM or in Intel's USM. */
+
+bool gpuc_cl_is_usm(const gpuc_cl_context *context, const void *address)
+{
+    const gpuc_clGetMemAllocInfoINTEL ask = context->device->api.GetMemAllocInfoINTEL;
+    uint32_t type = GPUC_CL_MEM_TYPE_UNKNOWN_INTEL;
+    if (ask) ask(context->native, address, GPUC_CL_MEM_ALLOC_TYPE_INTEL, sizeof type, &type, NULL);
+    return type != GPUC_CL_MEM_TYPE_UNKNOWN_INTEL;
+}
+
+/* No query is safe on a pointer that may be no object. But all of a driver's objects start with the address
+ * of its dispatch table, unless it is no ICD. */
+bool gpuc_cl_is_address(const gpuc_cl_context *context, void *handle)
+{
+    const gpuc_cl_device *device = context->device;
+    if (gpuc_cl_is_usm(context, handle)) return true;
+    if (!device->api.SVMAlloc) return false;
+    void *first = NULL, *table = *(void **)context->native, *owner = NULL;
+    if (!gpuc_os_peek(handle, &first) || (first != table && table == *(void **)device->id)) return true;
+    return device->api.GetMemObjectInfo(handle, GPUC_CL_MEM_CONTEXT, sizeof owner, &owner, NULL) !=
+           GPUC_CL_SUCCESS;
+}
+
+gpuc_status gpuc_cl_adopt_memory(void *context, void *memory, size_t bytes, void **address, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    if (gpuc_cl_is_address(owner, memory)) {
+        *address = *GPUC_PUSH(void *, owner->adopted) = memory;
+        return GPUC_OK;
+    }
+    gpuc_cl_query query = {owner->device, GPUC_CL_OF_MEMORY, memory, 0, GPUC_OK, log};
+    void *its_context = NULL;
+    gpuc_cl_ask_into(&query, GPUC_CL_MEM_CONTEXT, &its_context, sizeof its_context);
+    const bool is_buffer = gpuc_cl_ask_uint(&query, GPUC_CL_MEM_TYPE) == GPUC_CL_MEM_OBJECT_BUFFER;
+    const size_t size = gpuc_cl_ask_size(&query, GPUC_CL_MEM_SIZE);
+    if (!is_buffer || its_context != owner->native)
+        log->print(log, "the handle is no buffer of the current queue's context\n");
+    else if (size < bytes)
+        log->print(log, "the cl_mem has %zu bytes, not %zu\n", size, bytes);
+    else
+        return GPUC_CL_CALL(owner->device, log, RetainMemObject, memory);
+    return GPUC_REJECTED;
+}
+
+size_t gpuc_cl_adopted_index(const gpuc_cl_context *context, const void *memory)
+{
+    size_t at = 0;
+    while (at < context->adopted.count && context->adopted.items[at] != memory)
+        at++;
+    return at;
+}
+
+gpuc_status gpuc_cl_copy_by_address(gpuc_cl_queue *queue, const void *memory, void *to, const void *from,
+                                    size_t bytes, gpuc_log *log)
+{
+    if (gpuc_cl_is_usm(queue->context, memory))
+        return GPUC_CL_ENQUEUE(queue, log, EnqueueMemcpyINTEL, false, to, from, bytes);
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueSVMMemcpy, false, to, from, bytes);
+}
+
 /* ==== backends/opencl/program.h ==== */
 /* Programs, their variables and their kernels. Each group of functions calls only the groups before it. */
 
@@ -13251,8 +13594,10 @@ typedef struct {
     void *native;
     void *wrapper; /* with GPUC_CL_PRIVATE_VARIABLES, what runs in its place if the program has variables */
     gpuc_parameter *parameters;
+    gpuc_pointee *pointees;
     size_t parameter_count;
     bool knows_svm; /* it has been given a list of SVM allocations */
+    bool is_stale;  /* `native` may hold arguments that the running test has not set */
 } gpuc_cl_kernel;
 
 /* A program's writable variables. OpenCL has no call that reaches them, so a program that has any is built
@@ -13284,10 +13629,11 @@ struct gpuc_cl_program {
     gpuc_cl_device *device;
     gpuc_cl_context *context;
     gpuc_cl_source source;
+    bool is_as_written; /* adopted, or built under --verbatim: nothing is built or tried to learn about it */
     gpuc_code_info spirv;
     /* These two are cached, since a program that is made from a binary need not know its parameters. */
     gpuc_names kernel_names;
-    gpuc_names signatures; /* four strings for each parameter: its kernel, kind and size, name, and type */
+    gpuc_names signatures; /* four strings for each parameter: its kernel, three numbers, name, and type */
     GPUC_LIST(gpuc_cl_kernel *) kernels;
     GPUC_LIST(gpuc_parameter) types; /* typedefs and the like that have been probed */
     gpuc_cl_variables variables;
@@ -13295,6 +13641,8 @@ struct gpuc_cl_program {
 
 /* Sets `kernel_names` and `signatures` after a build from source. `ptx` is the driver's binary, or "". */
 GPUC_INTERNAL gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const char *ptx, gpuc_log *log);
+/* Gives the kernel a new cl_kernel, with no arguments. */
+GPUC_INTERNAL gpuc_status gpuc_cl_renew_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
 
 /* Sets the variables' `names` and `all_named`. Some names may turn out to be a function's own. */
@@ -13311,9 +13659,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *progr
 GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
 /* Adds a wrapper for each kernel to `prefix` and `suffix`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
-/* Makes wrappers share variables until gpuc_cl_end_test, and logs a note. */
+/* Makes wrappers share variables until the test ends, and logs a note. */
 GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
-GPUC_INTERNAL void gpuc_cl_end_test(void *context);
+GPUC_INTERNAL void gpuc_cl_stop_sharing_variables(void);
 /* Queues the kernel's wrapper, on which the user's arguments are already set. */
 GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                               const gpuc_launch_desc *desc, gpuc_log *log);
@@ -13326,6 +13674,11 @@ GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const 
 
 GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
                                                 gpuc_kernel_info *info, gpuc_log *log);
+/* Takes over a cl_kernel of the program, or with NULL makes one. */
+GPUC_INTERNAL gpuc_status gpuc_cl_wrap_kernel(gpuc_cl_program *program, const char *name, void *native,
+                                              void **kernel, gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_set_arguments(void *kernel, const gpuc_launch_argument *arguments,
+                                                size_t count, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
                                          gpuc_log *log);
@@ -13373,7 +13726,7 @@ static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache
     if (device->runtime.data_folders) gpuc_cl_add_data_folders(device);
     /* Only a program that is made from source has to answer clGetKernelArgInfo, or has lines to quote. */
     bool exports =
-        !strstr(program->source.desc.options, "-cl-kernel-arg-info") && !device->runtime.fault_variable;
+        !strstr(program->source.desc.options, "-cl-kernel-arg-info") && !device->runtime.is_simulator;
     if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
         /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
          * and the largest do without. */
@@ -13419,14 +13772,17 @@ static gpuc_status gpuc_cl_build_entry(const gpuc_cl_program *program, gpuc_cach
     gpuc_cl_source source = program->source;
     snprintf(source.salt.option, sizeof source.salt.option, "%s", entry->facts.items[GPUC_CL_SALT_FACT]);
     gpuc_text refusal = GPUC_ZEROED;
+    const bool has_crashed = size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) == 0;
+    if (has_crashed)
+        gpuc_work_around("built a program from source, since the driver crashed while making its binary");
     const gpuc_status status =
-        size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) != 0
-            ? gpuc_cl_build_export(&source, &entry->code, native, log)
-            : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
-                              gpuc_text_string(&variables->suffix), native, &refusal, log);
+        size && !has_crashed ? gpuc_cl_build_export(&source, &entry->code, native, log)
+                             : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
+                                               gpuc_text_string(&variables->suffix), native, &refusal, log);
     gpuc_text_free(&refusal);
     if (status == GPUC_OK && !size) return gpuc_cl_save_entry(program, entry, *native, false, log);
     if (status != GPUC_REJECTED) return status;
+    gpuc_work_around("built a program from source again, since the driver refused what it had made or taken");
     log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
                size ? "a binary" : "a program");
     gpuc_cache_close(entry, NULL, NULL);
@@ -13472,6 +13828,7 @@ static gpuc_status gpuc_cl_build_anew(gpuc_cl_program *program, gpuc_text_log *n
     gpuc_cl_source *source = &program->source;
     const gpuc_cl_device *device = program->device;
     GPUC_CL_TRY((source->is_binary ? gpuc_cl_build_binary : gpuc_cl_build_text)(source, &notes->log));
+    if (program->is_as_written) return gpuc_cl_find_variables(program, "", log);
     gpuc_text ptx = GPUC_ZEROED;
     const bool has_ptx = !source->is_binary && device->runtime.quirks & GPUC_CL_PTX_BINARIES &&
                          device->info.capabilities & GPUC_DEVICE_GLOBALS;
@@ -13516,53 +13873,15 @@ gpuc_status gpuc_cl_build_cached(gpuc_cl_program *program, gpuc_log *log)
             status = gpuc_cl_save_entry(program, &entry, source->native, true, log);
     }
     gpuc_cache_close(&entry, NULL, log);
+    const char *second = program->device->second_standard;
+    if (status == GPUC_OK && second && !source->user_standard && strcmp(source->standard, second) == 0)
+        gpuc_work_around(
+            "built a program under a second -cl-std, since the compiler refused it under the first");
     return status;
 }
 
 /* ==== backends/opencl/context.c ==== */
 /* Contexts and queues, and the commands that are queued and waited for. */
-
-enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
-
-/* A runtime that logs faults reads the file's name from a variable as each context is made. */
-static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
-{
-    const gpuc_cl_runtime *runtime = &context->device->runtime;
-    if (!gpuc_os_alias_new_file(&context->fault_log)) {
-        log->print(log, "cannot make a file for %s's log: %s\n", runtime->platform, strerror(errno));
-        return GPUC_BROKEN;
-    }
-    char *saved = gpuc_cl_swap_variable(runtime->fault_variable, context->fault_log.path);
-    const gpuc_status status = gpuc_cl_make_context(context->device, &context->native, log);
-    gpuc_cl_restore_variable(runtime->fault_variable, saved);
-    if (status != GPUC_OK) gpuc_os_close_alias(&context->fault_log);
-    return status;
-}
-
-/* Any entry is GPUC_BROKEN: the runtime soon stops logging, so the next test needs a new process. */
-static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
-{
-    const char *platform = context->device->runtime.platform;
-    gpuc_text entries = GPUC_ZEROED, shown = GPUC_ZEROED;
-    const bool is_read =
-        gpuc_os_read_file(context->fault_log.path, GPUC_CL_FAULT_BYTES_SHOWN, &entries) || errno == EFBIG;
-    if (!is_read) log->print(log, "cannot read %s's log: %s\n", platform, strerror(errno));
-    const size_t size = GPUC_MIN(entries.size, (size_t)GPUC_CL_FAULT_BYTES_SHOWN);
-    /* Leave out the lines that gpuc_cl_quotable_copy has joined to the start of line 1. */
-    for (size_t i = 0, line_start = 0; i < size; i++) {
-        if (entries.data[i] == '\r' && i + 1 < size && entries.data[i + 1] != '\n')
-            gpuc_text_truncate(&shown, line_start + strspn(gpuc_text_string(&shown) + line_start, " \t"));
-        else
-            gpuc_text_append(&shown, entries.data + i, 1);
-        if (entries.data[i] == '\n') line_start = shown.size;
-    }
-    if (size)
-        log->print(log, "%s reports:%s%s\n", platform, gpuc_text_string(&shown),
-                   size < entries.size ? "..." : "");
-    gpuc_text_free(&entries);
-    gpuc_text_free(&shown);
-    return is_read && !size ? GPUC_OK : GPUC_BROKEN;
-}
 
 gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary GPUC_IMPL_MAYBE_UNUSED,
                                    void **context, gpuc_log *log)
@@ -13570,8 +13889,8 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary G
     gpuc_cl_context made = GPUC_ZEROED;
     made.device = &((gpuc_cl_driver *)driver)->items[device];
     GPUC_CL_TRY(gpuc_cl_examine(made.device, log));
-    GPUC_CL_TRY(made.device->runtime.fault_variable ? gpuc_cl_make_logged_context(&made, log)
-                                                    : gpuc_cl_make_context(made.device, &made.native, log));
+    GPUC_CL_TRY(made.device->runtime.is_simulator ? gpuc_cl_make_logged_context(&made, log)
+                                                  : gpuc_cl_make_context(made.device, &made.native, log));
     *context = memcpy(GPUC_NEW(gpuc_cl_context, 1), &made, sizeof made);
     return GPUC_OK;
 }
@@ -13582,9 +13901,10 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
     if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
     if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
-    if (device->runtime.fault_variable) gpuc_os_close_alias(&context->fault_log);
+    if (device->runtime.is_simulator) gpuc_os_close_alias(&context->fault_log);
     gpuc_cl_release_fenced(context, NULL);
     free(context->fenced.items);
+    free(context->adopted.items);
     free(context->staging.items);
     free(context->addressed.items);
     free(context->shared.items);
@@ -13622,20 +13942,18 @@ gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log)
 
 gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call, gpuc_log *log)
 {
-    const gpuc_cl_command command = {queue->event, call};
+    const gpuc_cl_command command = {queue->event, call, NULL};
     queue->event = NULL;
     GPUC_CL_TRY(gpuc_cl_check_made(command.event, error, call, log));
     *GPUC_PUSH(gpuc_cl_command, queue->pending) = command;
     return GPUC_OK;
 }
 
-static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
+bool gpuc_cl_passes_address(const gpuc_cl_context *context, const gpuc_launch_argument *argument)
 {
-    for (size_t i = 0; i < context->addressed.count; i++)
-        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host <
-            context->addressed.items[i].bytes)
-            return true;
-    return false;
+    const bool is_tests_own = argument->passing == GPUC_PASS_MEMORY && argument->size && argument->handle;
+    return argument->passing == GPUC_PASS_SHARED ||
+           (is_tests_own && gpuc_cl_is_address(context, argument->handle));
 }
 
 gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
@@ -13645,21 +13963,22 @@ gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t fi
     for (size_t i = 0; i < count; i++) {
         const gpuc_launch_argument *argument = &arguments[i];
         const uint32_t index = (uint32_t)(first + i);
-        const char *call = "clSetKernelArg";
+        const bool is_address = gpuc_cl_passes_address(context, argument);
+        const bool is_usm = is_address && gpuc_cl_is_usm(context, argument->handle);
+        const char *call = is_usm       ? "clSetKernelArgMemPointerINTEL"
+                           : is_address ? "clSetKernelArgSVMPointer"
+                                        : "clSetKernelArg";
         int32_t error;
-        if (argument->passing == GPUC_PASS_VALUE) {
+        gpuc_note_call(call);
+        if (is_address)
+            error = (is_usm ? api->SetKernelArgMemPointerINTEL
+                            : api->SetKernelArgSVMPointer)(kernel, index, argument->handle);
+        else if (argument->passing == GPUC_PASS_VALUE)
             error = api->SetKernelArg(kernel, index, argument->size, argument->value);
-        } else if (argument->passing == GPUC_PASS_LOCAL) {
+        else if (argument->passing == GPUC_PASS_LOCAL)
             error = api->SetKernelArg(kernel, index, argument->size, NULL);
-        } else if (argument->passing != GPUC_PASS_SHARED) {
+        else
             error = api->SetKernelArg(kernel, index, sizeof argument->handle, &argument->handle);
-        } else if (context->device->has_usm && !gpuc_cl_is_addressed(context, argument->handle)) {
-            call = "clSetKernelArgMemPointerINTEL";
-            error = api->SetKernelArgMemPointerINTEL(kernel, index, argument->handle);
-        } else {
-            call = "clSetKernelArgSVMPointer";
-            error = api->SetKernelArgSVMPointer(kernel, index, argument->handle);
-        }
         if (error != GPUC_CL_SUCCESS) log->print(log, "argument %zu: ", first + i + 1);
         GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
     }
@@ -13674,8 +13993,9 @@ gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_de
         size[i] = (size_t)desc->size[i];
         group[i] = (size_t)desc->group[i];
     }
-    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions, offset, size,
-                           group[0] ? group : NULL);
+    const bool has_offset = offset[0] || offset[1] || offset[2];
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions,
+                           has_offset ? offset : NULL, size, group[0] ? group : NULL);
 }
 
 /* Checks that a command has succeeded, and adds its time if the clock runs. */
@@ -13684,7 +14004,8 @@ static gpuc_status gpuc_cl_check_done(gpuc_cl_queue *queue, const gpuc_cl_comman
     gpuc_cl_query query = {queue->device, GPUC_CL_OF_EVENT, command->event, 0, GPUC_OK, log};
     int32_t state = INT32_MAX;
     gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
-    if (query.status == GPUC_OK && state > 0 && queue->device->runtime.quirks & GPUC_CL_LATE_EVENTS) {
+    if (query.status == GPUC_OK && state > 0 && queue->device->runtime.quirks & GPUC_CL_LATE_EVENTS &&
+        gpuc_work_around("waited for a command that was not marked done when clFinish returned")) {
         query.status = GPUC_CL_CALL(queue->device, log, WaitForEvents, 1, &command->event);
         gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
     }
@@ -13712,10 +14033,50 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
         if (status == GPUC_OK) status = gpuc_cl_check_done(own, &own->pending.items[i], log);
         const int32_t error = own->device->api.ReleaseEvent(own->pending.items[i].event);
         if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
+        /* A driver that has failed may still use it. */
+        if (status == GPUC_OK) free(own->pending.items[i].host);
     }
     own->pending.count = 0;
     GPUC_CL_TRY(status);
-    return own->device->runtime.fault_variable ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
+    return own->device->runtime.is_simulator ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
+}
+
+/* A command's state, or an error, which counts as done: gpuc_cl_finish reports it. */
+static int32_t gpuc_cl_state_of(const gpuc_cl_queue *queue, void *event)
+{
+    int32_t state = GPUC_CL_COMPLETE;
+    queue->device->api.GetEventInfo(event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                                    NULL);
+    return state;
+}
+
+/* A test's own commands cannot be seen, but on a CPU the time that they take can. */
+static bool gpuc_cl_is_busy(const gpuc_cl_queue *queue, clock_t since, int64_t nanoseconds)
+{
+    for (size_t i = 0; i < queue->pending.count; i++)
+        if (gpuc_cl_state_of(queue, queue->pending.items[i].event) == GPUC_CL_RUNNING) return true;
+    return queue->device->info.kind == GPUC_DEVICE_CPU &&
+           (double)(clock() - since) / CLOCKS_PER_SEC * 1e9 > (double)nanoseconds / 20;
+}
+
+gpuc_status gpuc_cl_is_stalled(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log)
+{
+    const gpuc_cl_queue *own = (const gpuc_cl_queue *)queue;
+    void *marker = NULL;
+    GPUC_CL_TRY(GPUC_CL_CALL(own->device, log, EnqueueMarker, own->native, &marker));
+    const gpuc_status status = GPUC_CL_CALL(own->device, log, Flush, own->native);
+    int64_t start = gpuc_os_nanoseconds();
+    clock_t start_clock = clock();
+    *stalled = false;
+    while (status == GPUC_OK && !*stalled && gpuc_cl_state_of(own, marker) > GPUC_CL_COMPLETE) {
+        const int64_t waited = gpuc_os_nanoseconds() - start;
+        gpuc_os_yield();
+        if (waited < nanoseconds) continue;
+        *stalled = !gpuc_cl_is_busy(own, start_clock, nanoseconds);
+        start = gpuc_os_nanoseconds();
+        start_clock = clock();
+    }
+    return gpuc_cl_worse(status, GPUC_CL_CALL(own->device, log, ReleaseEvent, marker));
 }
 
 /* Profiling slows every command, so a profiling queue replaces the usual one only while the clock runs. A
@@ -13776,7 +14137,7 @@ gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fenc
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
     gpuc_cl_device *device = owner->device;
-    if (device->info.kind != GPUC_DEVICE_CPU || device->runtime.fault_variable) return GPUC_ABSENT;
+    if (device->info.kind != GPUC_DEVICE_CPU || device->runtime.is_simulator) return GPUC_ABSENT;
     const size_t page = gpuc_os_page_bytes();
     gpuc_cl_fenced wanted = {NULL, 0, (bytes + page - 1) / page * page, NULL};
     size_t at = 0;
@@ -13939,6 +14300,7 @@ static gpuc_status gpuc_cl_describe_kernel(gpuc_cl_kernel *kernel, gpuc_kernel_i
     kernel->parameter_count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
     GPUC_CL_TRY(query.status);
     kernel->parameters = GPUC_NEW(gpuc_parameter, kernel->parameter_count + 1);
+    info->pointees = kernel->pointees = GPUC_NEW(gpuc_pointee, kernel->parameter_count + 1);
     info->parameter_count = kernel->parameter_count;
     info->parameters = kernel->parameters;
     return gpuc_cl_find_parameters(kernel, log);
@@ -13954,20 +14316,8 @@ static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-/* Tells the driver that the kernel may follow pointers that it finds in a buffer or a struct. */
-static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
-{
-    static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
-    const gpuc_cl_device *device = kernel->program->device;
-    const uint32_t yes = 1;
-    for (size_t i = 0; device->has_usm && device->api.SetKernelExecInfo && i < GPUC_COUNT_OF(kinds); i++)
-        GPUC_CL_TRY(GPUC_CL_CALL(device, log, SetKernelExecInfo, kernel->native, kinds[i], sizeof yes, &yes));
-    return GPUC_OK;
-}
-
-/* The same for SVM, where the kernel must be given a list of the allocations that exist now. */
+/* For pointers that it finds in a buffer or a struct, a kernel must be given a list of the SVM that exists.
+ */
 static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpuc_log *log)
 {
     const gpuc_cl_context *context = kernel->program->context;
@@ -13977,26 +14327,30 @@ static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpu
                         context->shared.count * sizeof(void *), context->shared.items);
 }
 
+gpuc_status gpuc_cl_wrap_kernel(gpuc_cl_program *program, const char *name, void *native, void **kernel,
+                                gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_cl_kernel *made = GPUC_NEW(gpuc_cl_kernel, 1);
+    made->program = program;
+    made->name = gpuc_copy_string(name);
+    made->native = native;
+    *GPUC_PUSH(gpuc_cl_kernel *, program->kernels) = made;
+    gpuc_status status = native ? GPUC_OK : gpuc_cl_renew_kernel(made, log);
+    if (status == GPUC_OK) status = gpuc_cl_describe_kernel(made, info, log);
+    if (status == GPUC_OK && program->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
+    *kernel = made;
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                   gpuc_log *log)
 {
     gpuc_cl_program *owner = (gpuc_cl_program *)program;
-    void *native = NULL;
-    gpuc_status status = GPUC_CL_CREATE(owner->device, log, native, CreateKernel, owner->source.native, name);
-    if (owner->device->error == GPUC_CL_INVALID_KERNEL_NAME)
-        return gpuc_cl_refuse_name(&owner->kernel_names, name, log);
-    GPUC_CL_TRY(status);
-    gpuc_cl_kernel *made = GPUC_NEW(gpuc_cl_kernel, 1);
-    made->program = owner;
-    made->name = gpuc_copy_string(name);
-    made->native = native;
-    *GPUC_PUSH(gpuc_cl_kernel *, owner->kernels) = made;
-    status = gpuc_cl_describe_kernel(made, info, log);
-    if (status == GPUC_OK) status = gpuc_cl_declare_usm(made, log);
-    if (status == GPUC_OK && owner->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
-    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
-    *kernel = made;
-    return GPUC_OK;
+    const gpuc_status status = gpuc_cl_wrap_kernel(owner, name, NULL, kernel, info, log);
+    if (status == GPUC_OK || owner->device->error != GPUC_CL_INVALID_KERNEL_NAME) return status;
+    if (!owner->kernel_names.count && gpuc_cl_find_kernels(owner, "", log)) return GPUC_BROKEN;
+    return gpuc_cl_refuse_name(&owner->kernel_names, name, log);
 }
 
 gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
@@ -14009,9 +14363,19 @@ gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
     gpuc_status status = gpuc_cl_drop_kernel(program->device, &kernel->native, GPUC_OK, log);
     status = gpuc_cl_drop_kernel(program->device, &kernel->wrapper, status, log);
     free(kernel->parameters);
+    free(kernel->pointees);
     free(kernel->name);
     free(kernel);
     return status;
+}
+
+gpuc_status gpuc_cl_set_arguments(void *kernel, const gpuc_launch_argument *arguments, size_t count,
+                                  gpuc_log *log)
+{
+    gpuc_cl_kernel *own = (gpuc_cl_kernel *)kernel;
+    if (own->is_stale) GPUC_CL_TRY(gpuc_cl_renew_kernel(own, log));
+    GPUC_CL_TRY(gpuc_cl_pass(own->program->context, own->native, 0, arguments, count, log));
+    return gpuc_cl_declare_svm(own, own->native, log);
 }
 
 static gpuc_status gpuc_cl_launch_as(gpuc_cl_queue *queue, gpuc_cl_kernel *kernel, void *native,
@@ -14019,6 +14383,7 @@ static gpuc_status gpuc_cl_launch_as(gpuc_cl_queue *queue, gpuc_cl_kernel *kerne
 {
     GPUC_CL_TRY(gpuc_cl_pass(queue->context, native, 0, desc->arguments, desc->argument_count, log));
     GPUC_CL_TRY(gpuc_cl_declare_svm(kernel, native, log));
+    if (native == kernel->native) kernel->is_stale = false;
     return native == kernel->wrapper ? gpuc_cl_run_wrapped(queue, kernel, desc, log)
                                      : gpuc_cl_run(queue, native, desc, log);
 }
@@ -14027,10 +14392,13 @@ gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
     gpuc_cl_kernel *launched = (gpuc_cl_kernel *)kernel;
+    const bool is_sticky =
+        own->device->runtime.quirks & GPUC_CL_STICKY_SVM && !launched->program->is_as_written;
     bool has_svm = false;
-    for (size_t i = 0; i < desc->argument_count; i++)
-        has_svm |= desc->arguments[i].passing == GPUC_PASS_SHARED;
-    if (!has_svm || !(own->device->runtime.quirks & GPUC_CL_STICKY_SVM))
+    for (size_t i = 0; is_sticky && i < desc->argument_count; i++)
+        has_svm |= gpuc_cl_passes_address(own->context, &desc->arguments[i]);
+    if (!has_svm ||
+        !gpuc_work_around("made a kernel anew for SVM, after which the driver refuses it buffers"))
         return gpuc_cl_launch_as(own, launched, launched->wrapper ? launched->wrapper : launched->native,
                                  desc, log);
 
@@ -14167,6 +14535,11 @@ gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind ki
     const gpuc_cl_device *device = context->device;
     if (kind == GPUC_HANDLE_SHARED_MEMORY) return gpuc_cl_release_shared(context, handle, log);
     if (kind == GPUC_HANDLE_STAGING_MEMORY) return gpuc_cl_release_staging(context, handle, log);
+    const size_t adopted = gpuc_cl_adopted_index(context, handle);
+    if (adopted < context->adopted.count) {
+        GPUC_REMOVE(void *, context->adopted, adopted, 1);
+        return GPUC_OK;
+    }
     const bool may_be_held = kind == GPUC_HANDLE_VIEW && device->runtime.quirks & GPUC_CL_HOLDS_VIEWS;
     gpuc_status status = may_be_held ? gpuc_cl_wait_for_view(device, handle, log) : GPUC_OK;
     if (GPUC_CL_CALL(device, log, ReleaseMemObject, handle)) status = GPUC_BROKEN;
@@ -14182,33 +14555,56 @@ gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind ki
 gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)
 {
     const gpuc_cl_buffer_region part = {region.offset, region.bytes};
-    return GPUC_CL_CREATE(((gpuc_cl_context *)context)->device, log, *view, CreateSubBuffer, region.memory,
-                          GPUC_CL_MEM_READ_WRITE, GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part);
+    return GPUC_CL_CREATE(((gpuc_cl_context *)context)->device, log, *view, CreateSubBuffer, region.memory, 0,
+                          GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part);
+}
+
+/* Where a region starts, if its handle is an address; else NULL. */
+static char *gpuc_cl_address_of(const gpuc_cl_queue *queue, gpuc_region region)
+{
+    const bool is_address =
+        gpuc_cl_adopted_index(queue->context, region.memory) < queue->context->adopted.count;
+    return is_address ? (char *)region.memory + region.offset : NULL;
 }
 
 gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    char *address = gpuc_cl_address_of(own, to);
+    if (address) return gpuc_cl_copy_by_address(own, to.memory, address, host, to.bytes, log);
     return GPUC_CL_ENQUEUE(own, log, EnqueueWriteBuffer, to.memory, false, to.offset, to.bytes, host);
 }
 
 gpuc_status gpuc_cl_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const char *address = gpuc_cl_address_of(own, from);
+    if (address) return gpuc_cl_copy_by_address(own, from.memory, host, address, from.bytes, log);
     return GPUC_CL_ENQUEUE(own, log, EnqueueReadBuffer, from.memory, false, from.offset, from.bytes, host);
 }
 
 gpuc_status gpuc_cl_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBuffer, from.memory, to.memory, from.offset, to.offset,
-                           to.bytes);
+    if (!gpuc_cl_address_of(own, to) && !gpuc_cl_address_of(own, from))
+        return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBuffer, from.memory, to.memory, from.offset, to.offset,
+                               to.bytes);
+    /* No command copies between a buffer and an address. */
+    char *host = GPUC_NEW(char, to.bytes);
+    gpuc_status status = gpuc_cl_read(own, from, host, log);
+    if (status != GPUC_OK) {
+        free(host);
+        return status;
+    }
+    status = gpuc_cl_write(own, to, host, log);
+    own->pending.items[own->pending.count - 1].host = host;
+    return status;
 }
 
 gpuc_status gpuc_cl_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    if (!own->device->api.EnqueueFillBuffer) return GPUC_ABSENT;
+    if (!own->device->api.EnqueueFillBuffer || gpuc_cl_address_of(own, to)) return GPUC_ABSENT;
     return GPUC_CL_ENQUEUE(own, log, EnqueueFillBuffer, to.memory, &pattern, sizeof pattern, to.offset,
                            to.bytes);
 }
@@ -14217,9 +14613,24 @@ gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, voi
 {
     const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
     const gpuc_cl_image_format format = {(uint32_t)desc->channels, (uint32_t)desc->channel_type};
+    /* In the order of gpuc_image_shape. */
+    static const uint32_t types[] = {GPUC_CL_MEM_OBJECT_IMAGE2D,       GPUC_CL_MEM_OBJECT_IMAGE1D,
+                                     GPUC_CL_MEM_OBJECT_IMAGE3D,       GPUC_CL_MEM_OBJECT_IMAGE1D_ARRAY,
+                                     GPUC_CL_MEM_OBJECT_IMAGE2D_ARRAY, GPUC_CL_MEM_OBJECT_IMAGE1D_BUFFER};
+    const size_t depth = GPUC_MAX(desc->depth, 1),
+                 layers = desc->shape == GPUC_SHAPE_1D_ARRAY ? desc->height : depth;
+    const gpuc_cl_image_desc native = {
+        types[desc->shape], desc->width, desc->height, depth, layers, 0, 0, 0, 0, desc->memory};
+    if (desc->shape != GPUC_SHAPE_2D && !owner->device->api.CreateImage) {
+        log->print(log, "an image of this shape needs OpenCL 1.2\n");
+        return GPUC_ABSENT;
+    }
     const gpuc_status status =
-        GPUC_CL_CREATE(owner->device, log, *image, CreateImage2D, owner->native, GPUC_CL_MEM_READ_WRITE,
-                       &format, desc->width, desc->height, 0, NULL);
+        desc->shape == GPUC_SHAPE_2D
+            ? GPUC_CL_CREATE(owner->device, log, *image, CreateImage2D, owner->native, GPUC_CL_MEM_READ_WRITE,
+                             &format, desc->width, desc->height, 0, NULL)
+            : GPUC_CL_CREATE(owner->device, log, *image, CreateImage, owner->native, GPUC_CL_MEM_READ_WRITE,
+                             &format, &native, NULL);
     return owner->device->error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
 }
 
@@ -14235,12 +14646,89 @@ gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *
                                gpuc_direction direction, gpuc_region region, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const size_t origin[3] = {0, 0, 0}, extent[3] = {desc->width, desc->height, 1};
+    const size_t origin[3] = {0, 0, 0}, extent[3] = {desc->width, desc->height, GPUC_MAX(desc->depth, 1)};
     if (direction == GPUC_FROM_REGION)
         return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBufferToImage, region.memory, image, region.offset,
                                origin, extent);
     return GPUC_CL_ENQUEUE(own, log, EnqueueCopyImageToBuffer, image, region.memory, origin, extent,
                            region.offset);
+}
+
+/* ==== backends/opencl/oclgrind.c ==== */
+/* Oclgrind reports a kernel's faults only in its log, which is taken over here. */
+
+enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
+
+static bool gpuc_cl_races_are_excused;
+
+void gpuc_cl_excuse_races(bool are_excused)
+{
+    gpuc_cl_races_are_excused = are_excused;
+}
+
+/* It reads its variables as each context is made. Its check for uninitialised values stays off, since that
+ * crashes or cries wolf on many sound kernels. Races that are excused count against its limit too. */
+gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
+{
+    if (!gpuc_os_alias_new_file(&context->fault_log)) {
+        log->print(log, "cannot make a file for Oclgrind's log: %s\n", strerror(errno));
+        return GPUC_BROKEN;
+    }
+    static const char *const names[] = {"OCLGRIND_LOG", "OCLGRIND_DATA_RACES", "OCLGRIND_MAX_ERRORS"};
+    const char *const values[] = {context->fault_log.path, "1", "20000"};
+    char *saved[GPUC_COUNT_OF(names)];
+    for (size_t i = 0; i < GPUC_COUNT_OF(names); i++) {
+        const char *own = i > 0 ? gpuc_os_variable(names[i]) : NULL;
+        saved[i] = gpuc_cl_swap_variable(names[i], own ? own : values[i]);
+    }
+    const gpuc_status status = gpuc_cl_make_context(context->device, &context->native, log);
+    for (size_t i = 0; i < GPUC_COUNT_OF(names); i++)
+        gpuc_cl_restore_variable(names[i], saved[i]);
+    if (status != GPUC_OK) gpuc_os_close_alias(&context->fault_log);
+    return status;
+}
+
+/* False at the end of the log. Leaves out the lines that gpuc_cl_quotable_copy has joined to line 1. */
+static bool gpuc_cl_read_log_line(FILE *file, gpuc_text *line)
+{
+    gpuc_text_truncate(line, 0);
+    for (int next = 0, last = 0; last != '\n' && (next = getc(file)) != EOF; last = next) {
+        const char letter = (char)next;
+        if (last == '\r' && next != '\n') gpuc_text_truncate(line, strspn(line->data, " \t"));
+        gpuc_text_append(line, &letter, 1);
+    }
+    return line->size > 0;
+}
+
+/* Any entry is GPUC_BROKEN: Oclgrind soon stops logging, so the next test needs a new process. */
+gpuc_status gpuc_cl_check_fault_log(gpuc_cl_context *context, gpuc_log *log)
+{
+    FILE *file = gpuc_os_open_file(context->fault_log.path, "rb");
+    if (!file) {
+        log->print(log, "cannot read Oclgrind's log: %s\n", strerror(errno));
+        return GPUC_BROKEN;
+    }
+    fseek(file, context->fault_log_read, SEEK_SET);
+    gpuc_text line = GPUC_ZEROED, shown = GPUC_ZEROED;
+    bool is_excused = true;
+    while (shown.size <= GPUC_CL_FAULT_BYTES_SHOWN && gpuc_cl_read_log_line(file, &line)) {
+        /* Only the first line of an entry has no indent. */
+        if (!strchr("\t\r\n", *line.data))
+            is_excused = gpuc_cl_races_are_excused && strstr(line.data, " data race at ");
+        if (!is_excused) gpuc_text_put(&shown, line.data);
+    }
+    context->fault_log_read = ftell(file);
+    fclose(file);
+    const gpuc_status status = shown.size ? GPUC_BROKEN : GPUC_OK;
+    if (gpuc_starts_with(gpuc_text_string(&shown), "Oclgrind: "))
+        log->print(log, "Oclgrind has stopped checking, after too many of the races that tests allow: raise "
+                        "OCLGRIND_MAX_ERRORS, or set OCLGRIND_DATA_RACES=0\n");
+    else if (shown.size)
+        log->print(log, "Oclgrind reports:\n%.*s%s\n", GPUC_CL_FAULT_BYTES_SHOWN, shown.data,
+                   shown.size > GPUC_CL_FAULT_BYTES_SHOWN ? "..." : "");
+    gpuc_text_free(&line);
+    gpuc_text_free(&shown);
+    return status;
 }
 
 /* ==== backends/opencl/opencl.h ==== */
@@ -14262,6 +14750,17 @@ static gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_i
 static void gpuc_cl_use_cache(void *driver, uint32_t device, const gpuc_cache_scope *scope)
 {
     ((gpuc_cl_driver *)driver)->items[device].cache = *scope;
+}
+
+static void gpuc_cl_allow_races(void *context GPUC_IMPL_MAYBE_UNUSED)
+{
+    gpuc_cl_excuse_races(true);
+}
+
+static void gpuc_cl_end_test(void *context GPUC_IMPL_MAYBE_UNUSED)
+{
+    gpuc_cl_stop_sharing_variables();
+    gpuc_cl_excuse_races(false);
 }
 
 static gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
@@ -14288,13 +14787,39 @@ static gpuc_status gpuc_cl_fill_program(gpuc_cl_program *program, const gpuc_pro
                                         gpuc_log *log)
 {
     const uint32_t latest = program->device->spirv_version;
-    GPUC_CL_TRY(gpuc_cl_open_source(&program->source, program->device, program->context->native, desc, log));
+    gpuc_cl_source *source = &program->source;
+    gpuc_program_desc plain = *desc;
+    gpuc_text rest = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    if (desc->language == GPUC_SPIRV) {
+        status = gpuc_take_spec_constants(desc->options, &source->constants, &rest, log);
+        plain.options = gpuc_text_string(&rest);
+    }
+    if (status == GPUC_OK)
+        status = gpuc_cl_open_source(source, program->device, program->context->native, &plain, log);
+    gpuc_text_free(&rest);
+    GPUC_CL_TRY(status);
+    source->desc.options =
+        gpuc_add_word(&source->strings, desc->options); /* the cache's key needs them all */
+    if (source->constants.count && !program->device->api.SetProgramSpecializationConstant) {
+        log->print(log, "specialization constants need OpenCL 2.2\n");
+        return GPUC_ABSENT;
+    }
     if (desc->language == GPUC_SPIRV) {
         GPUC_CL_TRY(gpuc_spirv_read(desc->code, desc->size, &program->spirv, log));
         GPUC_CL_TRY(gpuc_spirv_check_version(&program->spirv, latest / 10, latest % 10, log));
     }
     GPUC_CL_TRY(gpuc_cl_build_cached(program, log));
     return gpuc_cl_prepare_variables(program, log);
+}
+
+static gpuc_cl_program *gpuc_cl_new_program(gpuc_cl_context *context, bool is_as_written)
+{
+    gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
+    made->device = made->source.device = context->device;
+    made->context = context;
+    made->is_as_written = is_as_written;
+    return made;
 }
 
 static gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
@@ -14305,13 +14830,37 @@ static gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, v
         log->print(log, "%s\n", lack);
         return GPUC_ABSENT;
     }
-    gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
-    made->device = owner->device;
-    made->context = owner;
+    gpuc_cl_program *made = gpuc_cl_new_program(owner, gpuc_is_verbatim());
     const gpuc_status status = gpuc_cl_fill_program(made, desc, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
     *program = made;
     return GPUC_OK;
+}
+
+static gpuc_status gpuc_cl_adopt_kernel(void *context, void *native, gpuc_adopted_kernel *adopted,
+                                        gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    gpuc_cl_query query = {owner->device, GPUC_CL_OF_KERNEL, native, 0, GPUC_OK, log};
+    void *its_context = NULL, *its_program = NULL;
+    gpuc_cl_ask_into(&query, GPUC_CL_KERNEL_CONTEXT, &its_context, sizeof its_context);
+    gpuc_cl_ask_into(&query, GPUC_CL_KERNEL_PROGRAM, &its_program, sizeof its_program);
+    if (query.status != GPUC_OK || its_context != owner->native) {
+        log->print(log, "the handle is no kernel of the current queue's context\n");
+        return GPUC_REJECTED;
+    }
+    GPUC_CL_TRY(GPUC_CL_CALL(owner->device, log, RetainProgram, its_program));
+    gpuc_cl_program *made = gpuc_cl_new_program(owner, true);
+    made->source.native = its_program;
+    made->variables.all_named = true;
+    adopted->program = made;
+    adopted->language = GPUC_OPENCL_BINARY;
+    adopted->name = *GPUC_PUSH(char *, made->kernel_names) =
+        gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
+    gpuc_status status = query.status ? query.status : GPUC_CL_CALL(owner->device, log, RetainKernel, native);
+    if (status == GPUC_OK)
+        status = gpuc_cl_wrap_kernel(made, adopted->name, native, &adopted->kernel, info, log);
+    return status == GPUC_OK ? GPUC_OK : gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
 }
 
 static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
@@ -14327,13 +14876,24 @@ static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *h
     }
 }
 
+/* NULL if a stale one cannot be replaced. */
+static void *gpuc_cl_native_kernel(gpuc_cl_kernel *kernel)
+{
+    gpuc_text_log ignored = gpuc_new_text_log();
+    const bool is_fresh = !kernel->is_stale || gpuc_cl_renew_kernel(kernel, &ignored.log) == GPUC_OK;
+    gpuc_text_free(&ignored.text);
+    return is_fresh ? kernel->native : NULL;
+}
+
 static void *gpuc_cl_native(gpuc_handle_kind kind, void *handle)
 {
     switch (kind) {
     case GPUC_HANDLE_DEVICE: return ((gpuc_cl_context *)handle)->device->id;
     case GPUC_HANDLE_CONTEXT: return ((gpuc_cl_context *)handle)->native;
     case GPUC_HANDLE_QUEUE: return ((gpuc_cl_queue *)handle)->native;
-    case GPUC_HANDLE_KERNEL: return ((gpuc_cl_kernel *)handle)->native;
+    case GPUC_HANDLE_PROGRAM: return ((gpuc_cl_program *)handle)->source.native;
+    case GPUC_HANDLE_KERNEL: return gpuc_cl_native_kernel((gpuc_cl_kernel *)handle);
+    case GPUC_HANDLE_PLATFORM: return ((gpuc_cl_context *)handle)->device->platform;
     default: return handle;
     }
 }
@@ -14386,6 +14946,11 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_use_cache,
         gpuc_cl_allocate_fenced,
         NULL, /* fault_kind */
+        gpuc_cl_allow_races,
+        gpuc_cl_adopt_memory,
+        gpuc_cl_adopt_kernel,
+        gpuc_cl_set_arguments,
+        gpuc_cl_is_stalled,
     };
     return &backend;
 }
@@ -14396,25 +14961,13 @@ const gpuc_backend *gpuc_opencl_backend(void)
 
 static void gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
 {
-    static const struct {
-        const char *name;
-        gpuc_parameter_kind kind;
-        size_t size;
-    } scalars[] = {{"char", GPUC_PARAMETER_INTEGER, 1}, {"short", GPUC_PARAMETER_INTEGER, 2},
-                   {"int", GPUC_PARAMETER_INTEGER, 4},  {"long", GPUC_PARAMETER_INTEGER, 8},
-                   {"half", GPUC_PARAMETER_REAL, 2},    {"float", GPUC_PARAMETER_REAL, 4},
-                   {"double", GPUC_PARAMETER_REAL, 8}};
-    for (size_t i = 0; i < GPUC_COUNT_OF(scalars); i++) {
-        const char *type = parameter->type;
-        if (scalars[i].kind == GPUC_PARAMETER_INTEGER)
-            type += gpuc_starts_with(type, "unsigned ") ? strlen("unsigned ") : *type == 'u';
-        if (!gpuc_starts_with(type, scalars[i].name)) continue;
-        const char *suffix = type + strlen(scalars[i].name);
-        if (*suffix && !gpuc_has_word("2 3 4 8 16", suffix)) continue;
-        const size_t width = *suffix ? strtoul(suffix, NULL, 10) : 1;
-        parameter->kind = width == 1 ? scalars[i].kind : GPUC_PARAMETER_BYTES;
-        parameter->size = scalars[i].size * (width == 3 ? 4 : width);
-    }
+    gpuc_text pointer = gpuc_new_text("%s*", parameter->type);
+    const gpuc_pointee number = gpuc_pointee_of_type(pointer.data, false);
+    const size_t width = strtoul(pointer.data + strcspn(pointer.data, "0123456789"), NULL, 10);
+    gpuc_text_free(&pointer);
+    if (!number.size) return;
+    parameter->kind = width ? GPUC_PARAMETER_BYTES : number.kind;
+    parameter->size = number.size * (width == 3 ? 4 : GPUC_MAX(width, 1));
 }
 
 static bool gpuc_cl_can_ask_arguments(const gpuc_cl_program *program)
@@ -14433,31 +14986,38 @@ static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *ty
     return space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE ? GPUC_PARAMETER_UNKNOWN : GPUC_PARAMETER_BUFFER;
 }
 
-/* Adds a cl_kernel to the program's `kernel_names` and `signatures`. */
-static gpuc_status gpuc_cl_add_kernel(gpuc_cl_program *program, void *kernel, const gpuc_code_info *ptx,
-                                      gpuc_log *log)
+static bool gpuc_cl_ask_is_const(gpuc_cl_query *query)
+{
+    return gpuc_cl_ask_ulong(query, GPUC_CL_KERNEL_ARG_TYPE_QUALIFIER) & GPUC_CL_KERNEL_ARG_TYPE_CONST ||
+           gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER) ==
+               GPUC_CL_KERNEL_ARG_ADDRESS_CONSTANT;
+}
+
+/* Adds a cl_kernel to the program's `signatures`. `entry` is its PTX, or NULL. */
+static gpuc_status gpuc_cl_add_signature(gpuc_cl_program *program, void *kernel, const char *name,
+                                         const gpuc_code_kernel *entry, gpuc_log *log)
 {
     gpuc_cl_query query = {program->device, GPUC_CL_OF_KERNEL, kernel, 0, GPUC_OK, log};
-    char *name = *GPUC_PUSH(char *, program->kernel_names) =
-        gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
-    if (!gpuc_cl_can_ask_arguments(program)) return query.status;
     const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
-    const gpuc_code_kernel *entry = gpuc_code_find_symbol(ptx, name);
     const gpuc_parameter *declared =
         entry && entry->parameters.count == count ? entry->parameters.items : NULL;
-    /* With GPUC_CL_UNREADABLE_NAMES the program may be built without names. PTX still has the kinds. */
+    /* A program may be built without names: as written, or for GPUC_CL_UNREADABLE_NAMES, where PTX still has
+     * the kinds. */
     size_t size = 0;
-    const bool named = !declared || program->device->api.GetKernelArgInfo(kernel, 0, GPUC_CL_KERNEL_ARG_NAME,
-                                                                          0, NULL, &size) == GPUC_CL_SUCCESS;
+    const bool named = !(declared || program->is_as_written) ||
+                       program->device->api.GetKernelArgInfo(kernel, 0, GPUC_CL_KERNEL_ARG_NAME, 0, NULL,
+                                                             &size) == GPUC_CL_SUCCESS;
     query.subject = GPUC_CL_OF_ARGUMENT;
     for (; query.argument < count && query.status == GPUC_OK; query.argument++) {
         char *parameter = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL) : gpuc_copy_string("");
         char *type = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL) : gpuc_copy_string("");
-        const gpuc_parameter_kind kind =
-            declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
+        const gpuc_parameter_kind kind = declared ? declared[query.argument].kind
+                                         : named  ? gpuc_cl_ask_kind(&query, type)
+                                                  : GPUC_PARAMETER_UNKNOWN;
+        const size_t bytes = declared ? declared[query.argument].size : 0;
+        const bool is_const = named && kind == GPUC_PARAMETER_BUFFER && gpuc_cl_ask_is_const(&query);
         gpuc_add_word(&program->signatures, name);
-        *GPUC_PUSH(char *, program->signatures) =
-            gpuc_new_text("%d %zu", (int)kind, declared ? declared[query.argument].size : 0).data;
+        *GPUC_PUSH(char *, program->signatures) = gpuc_new_text("%d %zu %d", (int)kind, bytes, is_const).data;
         *GPUC_PUSH(char *, program->signatures) = parameter;
         *GPUC_PUSH(char *, program->signatures) = type;
     }
@@ -14477,8 +15037,13 @@ gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const char *ptx, gpuc
     gpuc_code_info image = GPUC_ZEROED;
     if (*ptx) gpuc_ptx_read(ptx, &image);
     for (uint32_t i = 0; i < count; i++) {
-        if (status == GPUC_OK) status = gpuc_cl_add_kernel(program, kernels[i], &image, log);
-        status = gpuc_cl_drop_kernel(device, &kernels[i], status, log);
+        gpuc_cl_query query = {device, GPUC_CL_OF_KERNEL, kernels[i], 0, status, log};
+        char *name = *GPUC_PUSH(char *, program->kernel_names) =
+            gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
+        if (query.status == GPUC_OK && gpuc_cl_can_ask_arguments(program) && !program->is_as_written)
+            query.status =
+                gpuc_cl_add_signature(program, kernels[i], name, gpuc_code_find_symbol(&image, name), log);
+        status = gpuc_cl_drop_kernel(device, &kernels[i], query.status, log);
     }
     gpuc_code_info_free(&image);
     free(kernels);
@@ -14495,11 +15060,14 @@ static gpuc_status gpuc_cl_read_signature(gpuc_cl_kernel *kernel, gpuc_log *log)
     const gpuc_names *signatures = &kernel->program->signatures;
     size_t count = 0;
     for (size_t i = 0; i < signatures->count && count < kernel->parameter_count; i += 4) {
-        char **fields = signatures->items + i, *size = NULL;
+        char **fields = signatures->items + i, *rest = NULL;
         if (strcmp(fields[0], kernel->name) != 0) continue;
-        gpuc_parameter *parameter = &kernel->parameters[count++];
-        parameter->kind = (gpuc_parameter_kind)strtoul(fields[1], &size, 10);
-        parameter->size = strtoul(size, NULL, 10);
+        gpuc_parameter *parameter = &kernel->parameters[count];
+        parameter->kind = (gpuc_parameter_kind)strtoul(fields[1], &rest, 10);
+        parameter->size = strtoul(rest, &rest, 10);
+        if (parameter->kind == GPUC_PARAMETER_BUFFER)
+            kernel->pointees[count] = gpuc_pointee_of_type(fields[3], strtoul(rest, NULL, 10) != 0);
+        count++;
         parameter->name = *fields[2] ? fields[2] : NULL;
         parameter->type = *fields[3] ? fields[3] : NULL;
         if (gpuc_cl_is_unresolved(parameter)) gpuc_cl_resolve_built_in(parameter);
@@ -14570,13 +15138,35 @@ static gpuc_status gpuc_cl_resolve_types(const gpuc_cl_program *program, gpuc_pa
     return status;
 }
 
-/* The program's entry for the parameter's type, which is added unresolved the first time. */
-static const gpuc_parameter *gpuc_cl_type_of(gpuc_cl_program *program, const gpuc_parameter *parameter)
+/* Whether a type is built in, or the source shows that it is a struct, so that a probe would tell nothing. */
+static bool gpuc_cl_is_no_number(const char *code, const char *type)
 {
+    if (strchr(type, ' ') || gpuc_has_word("void bool", type) || gpuc_starts_with(type, "atomic_"))
+        return true;
+    for (const char *end = code; (end = strchr(end, '}')) != NULL;) {
+        end += 1 + strspn(end + 1, " \t\r\n");
+        if (gpuc_skip_prefix(&end, type) && *end == ';') return true;
+    }
+    return false;
+}
+
+/* The program's entry for a parameter's type, or for the one that it points to, which is added unresolved the
+ * first time. NULL if there is nothing to find out. */
+static const gpuc_parameter *gpuc_cl_type_of(const gpuc_cl_kernel *kernel, size_t index)
+{
+    gpuc_cl_program *program = kernel->program;
+    const gpuc_parameter *parameter = &kernel->parameters[index];
+    const bool is_pointer = parameter->kind == GPUC_PARAMETER_BUFFER && parameter->type &&
+                            gpuc_ends_with(parameter->type, "*") && !kernel->pointees[index].size;
+    if (!is_pointer && !gpuc_cl_is_unresolved(parameter)) return NULL;
+    gpuc_parameter type = GPUC_ZEROED;
+    type.type = *GPUC_PUSH(char *, program->source.strings) =
+        gpuc_copy_bytes(parameter->type, strcspn(parameter->type, "*"));
+    if (is_pointer && gpuc_cl_is_no_number(program->source.desc.code, type.type)) return NULL;
     for (size_t i = 0; i < program->types.count; i++)
-        if (strcmp(program->types.items[i].type, parameter->type) == 0) return &program->types.items[i];
-    *GPUC_PUSH(gpuc_parameter, program->types) = *parameter;
-    return parameter;
+        if (strcmp(program->types.items[i].type, type.type) == 0) return &program->types.items[i];
+    *GPUC_PUSH(gpuc_parameter, program->types) = type;
+    return &program->types.items[program->types.count - 1];
 }
 
 static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log *log)
@@ -14584,7 +15174,7 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     gpuc_cl_program *program = kernel->program;
     const size_t first = program->types.count;
     for (size_t i = 0; i < kernel->parameter_count; i++)
-        if (gpuc_cl_is_unresolved(&kernel->parameters[i])) gpuc_cl_type_of(program, &kernel->parameters[i]);
+        gpuc_cl_type_of(kernel, i);
     const size_t added = program->types.count - first;
     const gpuc_status together =
         added ? gpuc_cl_resolve_types(program, program->types.items + first, added, log) : GPUC_OK;
@@ -14595,10 +15185,14 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
             return GPUC_BROKEN;
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         gpuc_parameter *parameter = &kernel->parameters[i];
-        if (!gpuc_cl_is_unresolved(parameter)) continue;
-        const gpuc_parameter *type = gpuc_cl_type_of(program, parameter);
-        parameter->kind = type->kind;
-        parameter->size = type->size;
+        const gpuc_parameter *type = gpuc_cl_type_of(kernel, i);
+        if (type && parameter->kind != GPUC_PARAMETER_BUFFER) {
+            parameter->kind = type->kind;
+            parameter->size = type->size;
+        } else if (type && type->kind != GPUC_PARAMETER_BYTES) {
+            kernel->pointees[i].kind = type->kind;
+            kernel->pointees[i].size = type->size;
+        }
     }
     return GPUC_OK;
 }
@@ -14630,20 +15224,50 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
 {
     const gpuc_code_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
     if (!declared) return GPUC_REJECTED;
-    for (size_t i = 0; i < declared->parameters.count && i < kernel->parameter_count; i++)
+    for (size_t i = 0; i < declared->parameters.count && i < kernel->parameter_count; i++) {
         kernel->parameters[i] = declared->parameters.items[i];
+        kernel->pointees[i] = declared->pointees.items[i];
+    }
     return GPUC_OK;
+}
+
+/* Tells the driver that the kernel may follow pointers that it finds in a buffer or a struct. */
+static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
+    const gpuc_cl_device *device = kernel->program->device;
+    const uint32_t yes = 1;
+    for (size_t i = 0; device->has_usm && device->api.SetKernelExecInfo && i < GPUC_COUNT_OF(kinds); i++)
+        GPUC_CL_TRY(GPUC_CL_CALL(device, log, SetKernelExecInfo, kernel->native, kinds[i], sizeof yes, &yes));
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_renew_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    gpuc_cl_device *device = kernel->program->device;
+    void *native = NULL;
+    GPUC_CL_TRY(
+        GPUC_CL_CREATE(device, log, native, CreateKernel, kernel->program->source.native, kernel->name));
+    const gpuc_status dropped = gpuc_cl_drop_kernel(device, &kernel->native, GPUC_OK, log);
+    kernel->native = native;
+    kernel->is_stale = false;
+    return gpuc_cl_worse(dropped, gpuc_cl_declare_usm(kernel, log));
 }
 
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
-    const gpuc_cl_program *program = kernel->program;
+    gpuc_cl_program *program = kernel->program;
     if (program->source.desc.language == GPUC_SPIRV) return gpuc_cl_reflect_parameters(kernel, log);
     if (gpuc_cl_can_ask_arguments(program)) {
+        if (program->is_as_written)
+            GPUC_CL_TRY(gpuc_cl_add_signature(program, kernel->native, kernel->name, NULL, log));
         GPUC_CL_TRY(gpuc_cl_read_signature(kernel, log));
-        return gpuc_cl_resolve_named_types(kernel, log);
+        return program->is_as_written ? GPUC_OK : gpuc_cl_resolve_named_types(kernel, log);
     }
-    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+    kernel->is_stale = !program->is_as_written;
+    for (uint32_t i = 0; kernel->is_stale && i < kernel->parameter_count; i++)
         gpuc_cl_try_parameter(kernel, i);
     return GPUC_OK;
 }
@@ -14721,6 +15345,10 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gp
         variables->all_named = !standard_allows;
         return GPUC_OK;
     }
+    if (device->runtime.quirks & GPUC_CL_PTX_BINARIES && program->is_as_written) {
+        variables->all_named = false; /* under any version, and only an export would tell */
+        return GPUC_OK;
+    }
     if (device->runtime.quirks & GPUC_CL_PTX_BINARIES) {
         for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
             gpuc_cl_read_ptx_line(variables, ++line);
@@ -14732,7 +15360,8 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gp
             ? standard_allows
             : !strstr(source->standard, "CL1.") &&
                   gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0;
-    return may_have_some ? gpuc_cl_names_from_errors(program, log) : query.status;
+    variables->all_named = !may_have_some;
+    return may_have_some && !program->is_as_written ? gpuc_cl_names_from_errors(program, log) : query.status;
 }
 
 /* ==== backends/opencl/variables.c ==== */
@@ -14922,11 +15551,8 @@ static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, g
     const gpuc_status dropped = gpuc_cl_drop_program(device, slot, GPUC_OK, log);
     *slot = native;
     GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &variables->accessor, dropped, log));
-    for (size_t i = 0; i < program->kernels.count; i++) {
-        gpuc_cl_kernel *kernel = program->kernels.items[i];
-        GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &kernel->native, GPUC_OK, log));
-        GPUC_CL_TRY(GPUC_CL_CREATE(device, log, kernel->native, CreateKernel, native, kernel->name));
-    }
+    for (size_t i = 0; i < program->kernels.count; i++)
+        GPUC_CL_TRY(gpuc_cl_renew_kernel(program->kernels.items[i], log));
     if (variables->names.count == 0) return GPUC_OK;
     return GPUC_CL_CREATE(device, log, variables->accessor, CreateKernel, native, "gpuc_access");
 }
@@ -14959,6 +15585,8 @@ gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log)
 gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 {
     gpuc_cl_program *own = (gpuc_cl_program *)program;
+    for (size_t i = 0; i < own->kernels.count; i++)
+        own->kernels.items[i]->is_stale = true;
     if (own->variables.all_named) {
         if (!own->variables.state) return GPUC_OK;
         if (own->variables.wrapped) return gpuc_cl_reset_wrappers((gpuc_cl_queue *)queue, own, log);
@@ -14974,10 +15602,8 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     const gpuc_names *names = &program->variables.names;
-    if (program->source.is_binary || !(program->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
-        log->print(log, "%s\n",
-                   program->source.is_binary ? "OpenCL cannot reach the variables of a binary"
-                                             : "the device has no program-scope variables");
+    if (!(program->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        log->print(log, "the device has no program-scope variables\n");
         return GPUC_ABSENT;
     }
     log->print(log, "there is no writable program-scope variable named %s; the program has:", name);
@@ -14987,18 +15613,49 @@ static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const
     return GPUC_REJECTED;
 }
 
+static gpuc_status gpuc_cl_check_variable(const char *name, size_t bytes, gpuc_region region, gpuc_log *log)
+{
+    if (bytes == region.bytes) return GPUC_OK;
+    log->print(log, "%s has %zu bytes, not %zu\n", name, bytes, region.bytes);
+    return GPUC_REJECTED;
+}
+
+/* Where no accessor can be added, only a driver that gives out a variable's address will do. */
+static gpuc_status gpuc_cl_copy_symbol(void *queue, const gpuc_cl_program *program, const char *name,
+                                       bool inward, gpuc_region region, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->device;
+    const gpuc_clGetDeviceGlobalVariablePointerINTEL find =
+        GPUC_CL_EXTENSION(device, GetDeviceGlobalVariablePointerINTEL);
+    if (!find || !device->api.SVMAlloc) {
+        log->print(log, "%s, GPUC_GLOBAL needs a driver with clGetDeviceGlobalVariablePointerINTEL\n",
+                   program->source.is_binary ? "for SPIR-V or a binary" : "under --verbatim");
+        return GPUC_ABSENT;
+    }
+    gpuc_region variable = {NULL, 0, 0};
+    const int32_t error = find(device->id, program->source.native, name, &variable.bytes, &variable.memory);
+    if (error == GPUC_CL_INVALID_ARG_VALUE)
+        log->print(log, "the program exports no variable named %s\n", name);
+    GPUC_CL_TRY(gpuc_cl_check_made(variable.memory, error, "clGetDeviceGlobalVariablePointerINTEL", log));
+    GPUC_CL_TRY(gpuc_cl_check_variable(name, variable.bytes, region, log));
+    *GPUC_PUSH(void *, program->context->adopted) = variable.memory;
+    const gpuc_status status =
+        gpuc_cl_copy(queue, inward ? variable : region, inward ? region : variable, log);
+    program->context->adopted.count--;
+    return status;
+}
+
 gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
                                 gpuc_region region, gpuc_log *log)
 {
     const gpuc_cl_program *own = (const gpuc_cl_program *)program;
     const gpuc_cl_variables *variables = &own->variables;
+    const bool inward = direction == GPUC_FROM_REGION;
+    if (own->source.is_binary || own->is_as_written)
+        return gpuc_cl_copy_symbol(queue, own, name, inward, region, log);
     const size_t index = gpuc_word_index(&variables->names, name);
     if (index == variables->names.count) return gpuc_cl_refuse_variable(own, name, log);
-    if (variables->sizes[index] != region.bytes) {
-        log->print(log, "%s has %zu bytes, not %zu\n", name, (size_t)variables->sizes[index], region.bytes);
-        return GPUC_REJECTED;
-    }
-    const bool inward = direction == GPUC_FROM_REGION;
+    GPUC_CL_TRY(gpuc_cl_check_variable(name, (size_t)variables->sizes[index], region, log));
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);
@@ -15128,7 +15785,7 @@ void gpuc_cl_share_variables(gpuc_log *log)
     gpuc_cl_test_holds_global = true;
 }
 
-void gpuc_cl_end_test(void *context GPUC_IMPL_MAYBE_UNUSED)
+void gpuc_cl_stop_sharing_variables(void)
 {
     gpuc_cl_test_holds_global = false;
 }
@@ -15146,6 +15803,8 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
                                          {GPUC_CL_RUN, 0},
                                          {GPUC_CL_STORE, GPUC_CL_AFTER},
                                          {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
+    gpuc_work_around(
+        "ran kernels through wrappers, since the driver gives each its own program-scope variables");
     const gpuc_cl_variables *variables = &kernel->program->variables;
     const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
     const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
@@ -15268,6 +15927,7 @@ gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log
     case GPUC_CL_INVALID_IMAGE_SIZE:
     case GPUC_CL_INVALID_MEM_OBJECT:
     case GPUC_CL_INVALID_SAMPLER:
+    case GPUC_CL_INVALID_SPEC_ID:
     case GPUC_CL_INVALID_ARG_INDEX:
     case GPUC_CL_INVALID_ARG_VALUE:
     case GPUC_CL_INVALID_ARG_SIZE:
@@ -15335,6 +15995,7 @@ size_t gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_
         "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
     if (query->status != GPUC_OK) return 0;
     size_t size = SIZE_MAX;
+    gpuc_note_call(calls[query->subject]);
     const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
     if (error == GPUC_CL_SUCCESS && size != SIZE_MAX) return size;
     query->status = GPUC_BROKEN;
@@ -15376,8 +16037,6 @@ size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name)
 
 /* ==== backends/opencl_core/describe.c ==== */
 /* Finds out what a device is, and what works on it under the language versions that are picked here. */
-
-#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
 
 /* 12 for "OpenCL C 1.2 vendor"; 0 if there is no number. */
 static uint32_t gpuc_cl_version_in(const char *text)
@@ -15454,14 +16113,18 @@ static void gpuc_cl_choose_standards(gpuc_cl_device *device)
 static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
 {
     gpuc_cl_api *api = &device->api;
-    if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory") &&
-        gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0) {
+    if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory")) {
         api->SharedMemAllocINTEL = GPUC_CL_EXTENSION(device, SharedMemAllocINTEL);
         api->MemBlockingFreeINTEL = GPUC_CL_EXTENSION(device, MemBlockingFreeINTEL);
+        api->EnqueueMemcpyINTEL = GPUC_CL_EXTENSION(device, EnqueueMemcpyINTEL);
         api->SetKernelArgMemPointerINTEL = GPUC_CL_EXTENSION(device, SetKernelArgMemPointerINTEL);
     }
+    if (api->SharedMemAllocINTEL && api->MemBlockingFreeINTEL && api->EnqueueMemcpyINTEL &&
+        api->SetKernelArgMemPointerINTEL)
+        api->GetMemAllocInfoINTEL = GPUC_CL_EXTENSION(device, GetMemAllocInfoINTEL);
     device->has_usm =
-        api->SharedMemAllocINTEL && api->MemBlockingFreeINTEL && api->SetKernelArgMemPointerINTEL;
+        api->GetMemAllocInfoINTEL &&
+        gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0;
     return device->has_usm || (api->SVMAlloc && gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SVM_CAPABILITIES) &
                                                     GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
 }
@@ -15534,7 +16197,9 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
     info->extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_EXTENSIONS);
     device->version = GPUC_MIN(platform_version, gpuc_cl_version_in(info->api_version));
     /* A loader exports the later calls whatever the device's version. */
+    if (device->version < 22) device->api.SetProgramSpecializationConstant = NULL;
     if (device->version < 20) device->api.SVMAlloc = NULL;
+    if (device->version < 12) device->api.CreateImage = NULL;
     if (device->version < 12) device->api.GetKernelArgInfo = NULL;
     if (device->version < 12) device->api.EnqueueFillBuffer = NULL;
     info->opencl_c_features = device->version >= 30 ? gpuc_cl_ask_features(&query) : "";
@@ -15751,7 +16416,7 @@ gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *
     static GPUC_LIST(gpuc_cl_driver *) drivers;
     gpuc_cl_driver *opened = *GPUC_PUSH(gpuc_cl_driver *, drivers) = GPUC_NEW(gpuc_cl_driver, 1);
     /* Each build has a new salt, so a driver's own cache keeps growing unless it is trimmed with ours. */
-    gpuc_cl_direct_caches(gpuc_store_driver_folder());
+    if (!gpuc_is_verbatim()) gpuc_cl_direct_caches(gpuc_store_driver_folder());
     GPUC_CL_TRY(gpuc_cl_load_driver(opened, desc, log));
     *driver = opened;
     *device_count = (uint32_t)opened->count;
@@ -15778,31 +16443,34 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
         {"Portable Computing Language",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PRIVATE_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT |
              GPUC_CL_HOLDS_VIEWS,
-         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", NULL, pocl_data},
+         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", false, pocl_data},
         /* PoCL 7.1 */
         {"Portable Computing Language",
-         GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL, NULL,
-         pocl_data},
+         GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL,
+         false, pocl_data},
         /* 21.10 builds CL2.0 but cannot run generic pointers, and CL3.0 needs a list of features. */
         {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_NO_SPIRV, "input.cl:",
          "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
          "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
-         "OCLGRIND_LOG", NULL},
+         true, NULL},
         /* Driver 580 */
         {"NVIDIA CUDA",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
              GPUC_CL_UNREADABLE_NAMES | GPUC_CL_STICKY_SVM,
-         "<kernel>:", NULL, NULL, NULL},
+         "<kernel>:", NULL, false, NULL},
         /* Mesa 22.3 */
-        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL, NULL, NULL},
+        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL, false, NULL},
         /* Mesa 22.3 has the late events, and 26.2 ignores #line. */
-        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL, NULL, NULL},
-        {NULL, 0, NULL, NULL, NULL, NULL}};
+        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL, false, NULL},
+        {NULL, 0, NULL, NULL, false, NULL}};
     const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
     const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
     while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
         runtime++;
-    return *runtime;
+    gpuc_cl_runtime found = *runtime;
+    /* These two only tell what a program holds, and every other one covers for the driver. */
+    if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES;
+    return found;
 }
 
 /* This comes before a driver is loaded, when its platform is not known. Mesa reads its variables only at the
@@ -15850,6 +16518,7 @@ static void gpuc_cl_take_option(gpuc_cl_source *source, const char *word)
         if (!source->is_binary) gpuc_put_macro_line(&source->code, word);
     } else if (source->device->runtime.quirks & GPUC_CL_STICKY_WARNINGS &&
                gpuc_has_word("-w -Werror", word)) {
+        gpuc_work_around("did the work of -w and -Werror, since the driver keeps them for later builds");
         source->refuses_warnings = !gpuc_is_listed(&source->strings, "-w");
     } else {
         gpuc_text_printf(&source->options, " %s", word);
@@ -15865,17 +16534,25 @@ gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, 
     source->standard = "";
     source->salt = gpuc_new_salt();
     GPUC_CL_TRY(gpuc_parse_options(desc->options, &source->strings, log));
-    if (!source->is_binary && desc->folder) gpuc_cl_add_folder(source, desc->folder);
-    for (size_t i = 0; i < source->strings.count; i++)
-        gpuc_cl_take_option(source, source->strings.items[i]);
+    if (gpuc_is_verbatim()) {
+        source->user_standard = gpuc_last_option(&source->strings, "-cl-std=");
+        gpuc_text_put(&source->options, desc->options);
+    } else {
+        if (!source->is_binary && desc->folder) gpuc_cl_add_folder(source, desc->folder);
+        for (size_t i = 0; i < source->strings.count; i++)
+            gpuc_cl_take_option(source, source->strings.items[i]);
+    }
     gpuc_text_append(&source->code, desc->code, desc->size);
 
     source->desc = *desc;
     source->desc.code = *GPUC_PUSH(char *, source->strings) = gpuc_copy_bytes(desc->code, desc->size);
     source->desc.options = gpuc_add_word(&source->strings, desc->options);
     if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
-    return gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log) ? GPUC_OK
-                                                                                          : GPUC_BROKEN;
+    if (gpuc_is_verbatim()) return GPUC_OK;
+    if (!gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log)) return GPUC_BROKEN;
+    if (source->headers.count)
+        gpuc_work_around("gave the driver copies of headers, since it looks in the working folder first");
+    return GPUC_OK;
 }
 
 static void gpuc_cl_close_aliases(gpuc_aliases *aliases)
@@ -15892,6 +16569,7 @@ gpuc_status gpuc_cl_close_source(gpuc_cl_source *source, gpuc_status so_far, gpu
     const gpuc_status status = gpuc_cl_drop_program(source->device, &source->native, so_far, log);
     gpuc_cl_close_aliases(&source->folders);
     gpuc_cl_close_aliases(&source->headers);
+    free(source->constants.items);
     gpuc_text_free(&source->code);
     gpuc_text_free(&source->options);
     gpuc_names_free(&source->strings);
@@ -15909,6 +16587,21 @@ gpuc_status gpuc_cl_export(const gpuc_cl_device *device, void *native, gpuc_text
     return query.status;
 }
 
+static gpuc_status gpuc_cl_specialize(const gpuc_cl_source *source, void **native, gpuc_log *log)
+{
+    for (size_t i = 0; i < source->constants.count; i++) {
+        const gpuc_spec_constant *constant = &source->constants.items[i];
+        const int32_t error = GPUC_CL_TRAILED(source->device, SetProgramSpecializationConstant, *native,
+                                              constant->id, constant->size, &constant->bits);
+        if (error == GPUC_CL_SUCCESS) continue;
+        log->print(log, "specialization constant %u: ", (unsigned)constant->id);
+        return gpuc_cl_drop_program(source->device, native,
+                                    gpuc_cl_check_request(error, "clSetProgramSpecializationConstant", log),
+                                    log);
+    }
+    return GPUC_OK;
+}
+
 static gpuc_status gpuc_cl_make_program(const gpuc_cl_source *source, const gpuc_text *code, void **native,
                                         gpuc_log *log)
 {
@@ -15918,8 +16611,11 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_source *source, const gpuc
     if (source->desc.language == GPUC_OPENCL_BINARY)
         return GPUC_CL_CREATE(device, log, *native, CreateProgramWithBinary, source->context, 1, &device->id,
                               &code->size, &bytes, NULL);
-    if (source->is_binary)
-        return GPUC_CL_CREATE(device, log, *native, CreateProgramWithIL, source->context, text, code->size);
+    if (source->is_binary) {
+        GPUC_CL_TRY(
+            GPUC_CL_CREATE(device, log, *native, CreateProgramWithIL, source->context, text, code->size));
+        return gpuc_cl_specialize(source, native, log);
+    }
     return GPUC_CL_CREATE(device, log, *native, CreateProgramWithSource, source->context, 1, &text,
                           &code->size)
                ? GPUC_BROKEN
@@ -15928,11 +16624,13 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_source *source, const gpuc
 
 int32_t gpuc_cl_call_build(const gpuc_cl_source *source, void *native, bool with_names)
 {
-    gpuc_text options =
-        gpuc_new_text("%s %s%s%s", source->salt.option, source->standard,
-                      with_names ? " -cl-kernel-arg-info" : "", gpuc_text_string(&source->options));
-    const int32_t error =
-        source->device->api.BuildProgram(native, 1, &source->device->id, options.data, NULL, NULL);
+    gpuc_text options = GPUC_ZEROED;
+    if (!gpuc_is_verbatim())
+        gpuc_text_printf(&options, "%s %s%s", source->salt.option, source->standard,
+                         with_names ? " -cl-kernel-arg-info" : "");
+    gpuc_text_put(&options, gpuc_text_string(&source->options));
+    const int32_t error = GPUC_CL_TRAILED(source->device, BuildProgram, native, 1, &source->device->id,
+                                          gpuc_text_string(&options), NULL, NULL);
     gpuc_text_free(&options);
     return error;
 }
@@ -15962,7 +16660,7 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_source *source, const gpu
                                          void **native, gpuc_text *refusal, gpuc_log *log)
 {
     gpuc_text quotable = GPUC_ZEROED;
-    if (!source->is_binary && source->device->runtime.fault_variable)
+    if (!source->is_binary && source->device->runtime.is_simulator && !gpuc_is_verbatim())
         quotable = gpuc_cl_quotable_copy(code->data);
     gpuc_status status = gpuc_cl_make_program(source, quotable.data ? &quotable : code, native, log);
     gpuc_text_free(&quotable);
@@ -15974,17 +16672,17 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_source *source, const gpu
 
     gpuc_text_truncate(refusal, 0);
     status = gpuc_cl_read_build_log(source, *native, code->data, refusal, log);
-    if (error != GPUC_CL_BUILD_PROGRAM_FAILURE || !refusal->size)
-        gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
-                         refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
-                         gpuc_cl_error_name(NULL, error));
+    gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
+                     refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
+                     gpuc_cl_error_name(NULL, error));
     return gpuc_cl_drop_program(source->device, native, gpuc_cl_worse(status, GPUC_REJECTED), log);
 }
 
 gpuc_status gpuc_cl_compile(const gpuc_cl_source *source, const char *prefix, const char *suffix,
                             void **native, gpuc_text *refusal, gpuc_log *log)
 {
-    if (source->is_binary) return gpuc_cl_compile_whole(source, &source->code, false, native, refusal, log);
+    if (source->is_binary || gpuc_is_verbatim())
+        return gpuc_cl_compile_whole(source, &source->code, false, native, refusal, log);
     const gpuc_cl_device *device = source->device;
     /* The blank line keeps a final backslash from joining the suffix on. The salt is repeated in a comment,
      * for a driver whose cache goes by the text alone. */
@@ -15992,7 +16690,8 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_source *source, const char *prefix, co
                                    *suffix ? "\n\n" : "", suffix, source->salt.option);
     gpuc_status status = gpuc_cl_compile_whole(source, &code, device->version >= 12, native, refusal, log);
     if (status == GPUC_REJECTED && device->runtime.quirks & GPUC_CL_UNREADABLE_NAMES &&
-        strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
+        strstr(gpuc_text_string(refusal), "Parsing error near '}'") &&
+        gpuc_work_around("built a program without -cl-kernel-arg-info, which the driver fails on"))
         status = gpuc_cl_compile_whole(source, &code, false, native, refusal, log);
     gpuc_text_free(&code);
     return status;
@@ -16050,7 +16749,7 @@ gpuc_status gpuc_cl_build_text(gpuc_cl_source *source, gpuc_log *log)
     const gpuc_cl_device *device = source->device;
     gpuc_compiler compiler = {gpuc_cl_try_standard, &source, device->first_standard, device->second_standard};
     /* The trial program is built under the user's version too, unless the device may lack that version. */
-    const char *own = source->user_standard;
+    const char *own = gpuc_is_verbatim() ? "" : source->user_standard;
     if (own) {
         const bool is_claimed = strcmp(own, compiler.first) == 0 ||
                                 (device->info.opencl_c_version >= 12 && strcmp(own, "-cl-std=CL1.2") == 0);
@@ -20072,7 +20771,8 @@ bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope, c
     entry->desc = desc;
     entry->request = scope->digest;
     gpuc_digest_put(&entry->request, what);
-    entry->may_save = *scope->id && gpuc_store_is_on() && gpuc_make_cache_key(entry, &entry->key);
+    entry->may_save =
+        *scope->id && gpuc_store_is_on() && !gpuc_is_verbatim() && gpuc_make_cache_key(entry, &entry->key);
 
     gpuc_text stored = GPUC_ZEROED;
     const bool is_stored = entry->may_save && gpuc_store_read(entry->key, &stored);
@@ -20129,7 +20829,8 @@ bool gpuc_cache_detour(bool is_on_detour)
 gpuc_salt gpuc_new_salt(void)
 {
     static uint64_t count;
-    gpuc_salt salt;
+    gpuc_salt salt = GPUC_ZEROED;
+    if (gpuc_is_verbatim()) return salt;
     const uint64_t bits =
         gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
     snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);
@@ -21347,6 +22048,68 @@ bool gpuc_ptx_read(const char *ptx, gpuc_code_info *info)
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
+/* ==== src/compile/specialize.c ==== */
+/* An integer may be signed or not. Every host that gpucheck runs on has its low bytes first. */
+static bool gpuc_read_spec_value(const char *text, bool is_real, uint64_t width, uint64_t *bits)
+{
+    char *end = NULL;
+    errno = 0;
+    if (!is_real) {
+        const bool is_negative = *text == '-';
+        const uint64_t magnitude = strtoull(text + is_negative, &end, strchr(text, 'x') ? 16 : 10);
+        const uint64_t most = UINT64_MAX >> (64 - width);
+        *bits = is_negative ? 0 - magnitude : magnitude;
+        return GPUC_IS_DIGIT(text[is_negative]) && !errno &&
+               magnitude <= (is_negative ? most / 2 + 1 : most) && !*end;
+    }
+    const float narrow = strtof(text, NULL);
+    const double wide = strtod(text, &end);
+    memcpy(bits, width == 32 ? (const void *)&narrow : &wide, (size_t)width / 8);
+    return *text && !*end;
+}
+
+static bool gpuc_read_spec_constant(const char *at, const char *end, gpuc_spec_constant *constant)
+{
+    static const char *const types[] = {":i1:", ":i8:", ":i16:", ":i32:", ":i64:", ":f32:", ":f64:"};
+    uint64_t id = 0;
+    if (!gpuc_read_decimal(&at, UINT32_MAX, &id)) return false;
+    for (size_t i = 0; i < GPUC_COUNT_OF(types); i++) {
+        if (!gpuc_skip_prefix(&at, types[i])) continue;
+        const uint64_t width = strtoul(types[i] + 2, NULL, 10);
+        gpuc_text value = GPUC_ZEROED;
+        gpuc_text_localize(&value, at, (size_t)(end - at));
+        constant->id = (uint32_t)id;
+        constant->size = (size_t)(width + 7) / 8;
+        constant->bits = 0;
+        const bool is_read =
+            gpuc_read_spec_value(gpuc_text_string(&value), types[i][1] == 'f', width, &constant->bits);
+        gpuc_text_free(&value);
+        return is_read;
+    }
+    return false;
+}
+
+gpuc_status gpuc_take_spec_constants(const char *options, gpuc_spec_constants *constants, gpuc_text *rest,
+                                     gpuc_log *log)
+{
+    while (*options) {
+        const char *word = options + strspn(options, " \t\r\n"), *end = word + strcspn(word, " \t\r\n");
+        const char *fields = word;
+        if (!gpuc_skip_prefix(&fields, "--spec-const=")) {
+            gpuc_text_append(rest, options, (size_t)(end - options));
+        } else if (!gpuc_read_spec_constant(fields, end, GPUC_PUSH(gpuc_spec_constant, *constants))) {
+            log->print(
+                log,
+                "%.*s is not --spec-const=ID:TYPE:VALUE, with a value that fits i1, i8, i16, i32, i64, "
+                "f32 or f64\n",
+                (int)(end - word), word);
+            return GPUC_REJECTED;
+        }
+        options = end;
+    }
+    return GPUC_OK;
+}
+
 /* ==== src/compile/spirv.c ==== */
 /* Numbers from the SPIR-V specification. */
 enum {
@@ -21406,7 +22169,7 @@ typedef struct {
     gpuc_spirv_id *function; /* the one being read */
     GPUC_LIST(gpuc_parameter) parameters;
     GPUC_LIST(const gpuc_spirv_id *) entry_points; /* each kernel's function */
-    GPUC_LIST(const char *) type_lists;            /* in the kernels' order */
+    GPUC_LIST(const char *) lists[2];              /* of types and of qualifiers, in the kernels' order */
     const uint32_t *words;                         /* the instruction being read */
     uint32_t count;
     const char *fault;
@@ -21535,11 +22298,14 @@ static void gpuc_spirv_read_function(gpuc_spirv_reader *reader, uint32_t opcode)
 
 static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opcode)
 {
-    static const char type_list[] = "kernel_arg_type.";
     if (opcode == GPUC_SPV_NAME) {
         gpuc_spirv_operand(reader, 1)->name = gpuc_spirv_string(reader, 2);
-    } else if (opcode == GPUC_SPV_STRING && gpuc_starts_with(gpuc_spirv_string(reader, 2), type_list)) {
-        *GPUC_PUSH(const char *, reader->type_lists) = gpuc_spirv_string(reader, 2) + strlen(type_list);
+    } else if (opcode == GPUC_SPV_STRING) {
+        const char *text = gpuc_spirv_string(reader, 2);
+        if (gpuc_skip_prefix(&text, "kernel_arg_type."))
+            *GPUC_PUSH(const char *, reader->lists[0]) = text;
+        else if (gpuc_skip_prefix(&text, "kernel_arg_type_qual."))
+            *GPUC_PUSH(const char *, reader->lists[1]) = text;
     } else if (opcode == GPUC_SPV_MEMORY_MODEL) {
         reader->pointer_size = gpuc_spirv_word(reader, 1) == GPUC_SPV_ADDRESSING_32 ? 4 : 8;
     } else if (opcode == GPUC_SPV_ENTRY_POINT) {
@@ -21563,15 +22329,22 @@ static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opco
     }
 }
 
-/* LLVM's translator can list a kernel's types in a string: "name.int*,real,". */
-static void gpuc_spirv_name_types(gpuc_code_info *module, gpuc_code_kernel *kernel, const char *list)
+/* LLVM's translator can list a kernel's types in a string, "name.int*,real,", and their qualifiers in
+ * another. Only these tell what a pointer leads to: its type in the module may be a guess from its uses. */
+static void gpuc_spirv_name_types(gpuc_code_info *module, gpuc_code_kernel *kernel, const char *list,
+                                  bool are_qualifiers)
 {
-    const size_t length = strlen(kernel->symbol);
-    if (strncmp(list, kernel->symbol, length) != 0 || list[length] != '.') return;
-    const char *type = list + length + 1, *comma;
-    for (size_t i = 0; i < kernel->parameters.count && (comma = strchr(type, ',')) != NULL;
-         i++, type = comma + 1)
-        kernel->parameters.items[i].type = gpuc_code_keep(module, type, (size_t)(comma - type));
+    if (!gpuc_skip_prefix(&list, kernel->symbol) || *list++ != '.') return;
+    const char *comma;
+    for (size_t i = 0; i < kernel->parameters.count && (comma = strchr(list, ',')) != NULL;
+         i++, list = comma + 1) {
+        const char *item = gpuc_code_keep(module, list, (size_t)(comma - list));
+        gpuc_parameter *parameter = &kernel->parameters.items[i];
+        if (!are_qualifiers) parameter->type = item;
+        if (parameter->kind == GPUC_PARAMETER_BUFFER)
+            kernel->pointees.items[i] =
+                gpuc_pointee_of_type(parameter->type, are_qualifiers && gpuc_has_word(item, "const"));
+    }
 }
 
 static void gpuc_spirv_describe_kernels(gpuc_spirv_reader *reader)
@@ -21587,11 +22360,13 @@ static void gpuc_spirv_describe_kernels(gpuc_spirv_reader *reader)
         if (reader->fault) return;
         kernel->has_parameters = true;
         for (uint32_t at = 0; at < function->count; at++)
-            *GPUC_PUSH(gpuc_parameter, kernel->parameters) = reader->parameters.items[function->first + at];
+            gpuc_code_add_parameter(kernel, reader->parameters.items[function->first + at],
+                                    gpuc_pointee_of_type(NULL, false));
         for (int axis = 0; function->group && axis < 3; axis++)
             kernel->required_group[axis] = function->group[axis];
-        if (i < reader->type_lists.count)
-            gpuc_spirv_name_types(reader->module, kernel, reader->type_lists.items[i]);
+        for (int list = 0; list < 2; list++)
+            if (i < reader->lists[list].count)
+                gpuc_spirv_name_types(reader->module, kernel, reader->lists[list].items[i], list == 1);
     }
 }
 
@@ -21638,7 +22413,8 @@ gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_code_info *modu
     free(reader.ids);
     free(reader.parameters.items);
     free(reader.entry_points.items);
-    free(reader.type_lists.items);
+    free(reader.lists[0].items);
+    free(reader.lists[1].items);
     if (!reader.fault) return GPUC_OK;
     log->print(log, "cannot read the SPIR-V module, at byte %zu: %s\n", at * 4, reader.fault);
     gpuc_code_info_free(module);
@@ -22098,18 +22874,6 @@ size_t gpuc_toolchain_check(const char *text)
     }
     return (size_t)(at + 1 - text);
 }
-
-/* ==== src/compile/workarounds.h ==== */
-/* What gpucheck does in a driver's place, or to get round its faults. Under --verbatim it does none of that,
- * and otherwise the summary names each. */
-
-/* Comes before any driver is opened. `watcher`, which may be NULL, is told of every workaround. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_watch_workarounds(bool is_verbatim,
-                                                                 void (*watcher)(const char *what));
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
-/* Asks to apply a workaround, and is false under --verbatim. `what` is a fixed clause, such as "built a
- * program from source again, since the driver refused its own binary". */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
 
 /* ==== src/compile/workarounds.c ==== */
 static bool gpuc_workarounds_are_off;

@@ -41,7 +41,9 @@ typedef enum {
     GPUC_SUB_GROUPS = 1 << 8,
     GPUC_UNEVEN_GROUPS = 1 << 9,  /* a group size that does not divide the range */
     GPUC_SHARED_MEMORY = 1 << 10, /* one address for host and device */
-    GPUC_CACHE_PREFERENCE = 1 << 11
+    GPUC_CACHE_PREFERENCE = 1 << 11,
+    GPUC_COOPERATIVE = 1 << 12, /* launches whose groups all run at once */
+    GPUC_CLUSTERS = 1 << 13     /* of groups */
 } gpuc_capability;
 
 /* What sort of processor a device is. */
@@ -79,6 +81,7 @@ typedef struct {
     const char *driver;  /* a name from list_drivers; NULL for all that the vendor's loader finds */
     const char *library; /* the user's own library file, to load in place of the usual one; or NULL */
     bool validate;       /* turn on the vendor's validation layer, if it has one */
+    bool verbatim;       /* give the driver just what the test wrote, and work round none of its faults */
 } gpuc_driver_desc;
 
 /* Memory */
@@ -154,11 +157,24 @@ typedef enum {
 /* What a sampler gives between pixels. */
 typedef enum { GPUC_FILTER_NEAREST = 0x1140, GPUC_FILTER_LINEAR } gpuc_filtering;
 
-/* A 2-D image. Its size is in pixels. */
+/* How an image's pixels are laid out. A plug-in of version 1 gets only the first. */
+typedef enum {
+    GPUC_SHAPE_2D,
+    GPUC_SHAPE_1D,
+    GPUC_SHAPE_3D,
+    GPUC_SHAPE_1D_ARRAY, /* `height` counts its layers */
+    GPUC_SHAPE_2D_ARRAY, /* `depth` does */
+    GPUC_SHAPE_BUFFER    /* one row, whose pixels are those of `memory` */
+} gpuc_image_shape;
+
+/* An image. Its size is in pixels, and is 1 in each dimension that its shape lacks. */
 typedef struct {
     gpuc_channels channels;
     gpuc_channel_type channel_type;
     size_t width, height;
+    size_t depth; /* 0 counts as 1 */
+    gpuc_image_shape shape;
+    void *memory; /* a view or a whole allocation, which outlasts the image */
 } gpuc_image_desc;
 
 /* A sampler. With `normalized`, coordinates run from 0 to 1. */
@@ -231,6 +247,14 @@ typedef struct {
     const gpuc_pointee *pointees; /* one for each parameter, or NULL */
 } gpuc_kernel_info;
 
+/* A kernel that a test made. Both handles are released as any others, and the test still owns the vendor's.
+ */
+typedef struct {
+    void *program, *kernel;
+    const char *name;
+    gpuc_language language; /* a binary one */
+} gpuc_adopted_kernel;
+
 /* How to divide on-chip memory between local memory and the L1 cache. */
 typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
 
@@ -239,7 +263,8 @@ typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_
 /* How an argument reaches the kernel. */
 typedef enum {
     GPUC_PASS_VALUE,  /* `size` bytes at `value` */
-    GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
+    GPUC_PASS_MEMORY, /* `handle` is a view or a whole allocation; NULL for null. If `size` is not 0, it is
+                         the test's own, and may be any handle or address that the API has */
     GPUC_PASS_SHARED, /* `handle` is an address inside shared or addressed memory */
     GPUC_PASS_LOCAL,  /* `size` bytes. CUDA C++ has no such parameter: it is then an extra last argument,
                          and sizes `extern __shared__` */
@@ -263,6 +288,8 @@ typedef struct {
     uint64_t offset[3];
     const gpuc_launch_argument *arguments; /* already checked against gpuc_kernel_info */
     size_t argument_count;
+    bool cooperative;    /* needs GPUC_COOPERATIVE */
+    uint64_t cluster[3]; /* groups in a cluster, or zeros; needs GPUC_CLUSTERS */
 } gpuc_launch_desc;
 
 /* What a handle that is given to `release` or `native` stands for. */
@@ -277,7 +304,8 @@ typedef enum {
     GPUC_HANDLE_IMAGE,
     GPUC_HANDLE_SAMPLER,
     GPUC_HANDLE_PROGRAM,
-    GPUC_HANDLE_KERNEL
+    GPUC_HANDLE_KERNEL,
+    GPUC_HANDLE_PLATFORM /* as GPUC_HANDLE_DEVICE */
 } gpuc_handle_kind;
 
 struct gpuc_cache_scope; /* private */
@@ -326,7 +354,7 @@ typedef struct {
     /* Repeats four bytes; offset and size are multiples of four. If NULL or GPUC_ABSENT, `write` is used. */
     gpuc_status (*fill)(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
 
-    /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format that the device lacks. */
+    /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format or a shape that the device lacks. */
     gpuc_status (*create_image)(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log);
     gpuc_status (*create_sampler)(void *context, const gpuc_sampler_desc *desc, void **sampler,
                                   gpuc_log *log);
@@ -358,8 +386,8 @@ typedef struct {
      * their program, views before their memory, and all else before the context. */
     gpuc_status (*release)(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log);
 
-    /* The vendor's handle for a device, context, queue or kernel. Those of memory, views, images and
-     * samplers are the vendor's own already. */
+    /* The vendor's handle for a device, context, queue or kernel, and from version 2 for a program or a
+     * platform, or NULL. Those of memory, views, images and samplers are the vendor's own already. */
     void *(*native)(gpuc_handle_kind kind, void *handle);
     /* A vendor function by its exported or extension name, or NULL. */
     gpuc_function (*symbol)(void *context, const char *name);
@@ -389,6 +417,24 @@ typedef struct {
                                    void **address, gpuc_log *log);
     /* Called after GPUC_BROKEN. NULL if a kernel's fault is a signal in the process, or cannot be told. */
     gpuc_fault_kind (*fault_kind)(void *context);
+    /* Until end_test, a race that the driver reports is no failure. NULL if it reports none. */
+    void (*allow_races)(void *context);
+
+    /* Lets a test's own handle or address serve as device memory of `bytes`, until it is released, which must
+     * not free it. `address` is set if kernels take it as GPUC_PASS_SHARED, and it then needs no views. NULL
+     * if memory handles are device addresses, which are then used as they are and never released. */
+    gpuc_status (*adopt_memory)(void *context, void *memory, size_t bytes, void **address, gpuc_log *log);
+    /* As create_kernel, for the vendor's handle of a kernel that a test made. GPUC_REJECTED for one of
+     * another context. May be NULL. */
+    gpuc_status (*adopt_kernel)(void *context, void *native, gpuc_adopted_kernel *adopted,
+                                gpuc_kernel_info *info, gpuc_log *log);
+    /* Sets the arguments of the vendor's kernel, for a launch that the test queues. NULL if the API's kernels
+     * keep none. */
+    gpuc_status (*set_arguments)(void *kernel, const gpuc_launch_argument *arguments, size_t count,
+                                 gpuc_log *log);
+    /* Waits for the queue, but sets `stalled` and returns once it has made no progress for so long. NULL if
+     * nothing can hold a queue back for ever. */
+    gpuc_status (*is_stalled)(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's

@@ -86,7 +86,11 @@ enum {
     GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS = 2,
 
     GPUC_ZE_IMAGE_FLAG_KERNEL_WRITE = 1,
+    GPUC_ZE_IMAGE_TYPE_1D = 0,
+    GPUC_ZE_IMAGE_TYPE_1DARRAY = 1,
     GPUC_ZE_IMAGE_TYPE_2D = 2,
+    GPUC_ZE_IMAGE_TYPE_2DARRAY = 3,
+    GPUC_ZE_IMAGE_TYPE_3D = 4,
     GPUC_ZE_IMAGE_FORMAT_LAYOUT_8 = 0,
     GPUC_ZE_IMAGE_FORMAT_LAYOUT_16 = 1,
     GPUC_ZE_IMAGE_FORMAT_LAYOUT_32 = 2,
@@ -228,12 +232,18 @@ typedef struct {
 } gpuc_ze_sampler_desc;
 
 typedef struct {
+    uint32_t numConstants;
+    const uint32_t *pConstantIds;
+    const void **pConstantValues;
+} gpuc_ze_module_constants;
+
+typedef struct {
     GPUC_ZE_TAGGED;
     uint32_t format;
     size_t inputSize;
     const uint8_t *pInputModule;
     const char *pBuildFlags;
-    const void *pConstants;
+    const gpuc_ze_module_constants *pConstants;
 } gpuc_ze_module_desc;
 
 typedef struct {
@@ -330,6 +340,7 @@ typedef struct gpuc_ze_image_region gpuc_ze_image_region;
     X(zeModuleBuildLogDestroy, true, (gpuc_ze_module_build_log_handle))                                      \
     X(zeKernelCreate, true, (gpuc_ze_module_handle, const gpuc_ze_kernel_desc *, gpuc_ze_kernel_handle *))   \
     X(zeKernelGetProperties, true, (gpuc_ze_kernel_handle, gpuc_ze_kernel_properties *))                     \
+    X(zeKernelGetName, true, (gpuc_ze_kernel_handle, size_t *, char *))                                      \
     X(zeKernelSetIndirectAccess, true, (gpuc_ze_kernel_handle, uint32_t))                                    \
     X(zeKernelSetCacheConfig, true, (gpuc_ze_kernel_handle, uint32_t))                                       \
     X(zeKernelSetArgumentValue, true, (gpuc_ze_kernel_handle, uint32_t, size_t, const void *))               \

@@ -184,6 +184,7 @@ static gpuc_status gpuc_ze_run_compiler(gpuc_ze_device *device, const gpuc_progr
         /* An ocloc that is older than the device, or lacks its front end, fails on every source. */
         device->ocloc_fails = status == GPUC_ABSENT ||
                               (status == GPUC_BROKEN && gpuc_build_trial(&compiler, compiler.second, log));
+        if (gpuc_is_verbatim()) device->ocloc_fails = false;
         if (!device->ocloc_fails) return status;
         gpuc_text_truncate(&said->text, 0);
     }
@@ -211,8 +212,12 @@ gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *des
     }
     if (entry.facts.count) {
         device->ocloc_fails = true;
+        gpuc_work_around("built programs with clang, since libocloc builds nothing for the device");
         log->print(log, "built by clang, since libocloc cannot build even an empty kernel for this device\n");
     }
+    if (!status && gpuc_starts_with(gpuc_text_string(&entry.notes.text), "built with -cl-std"))
+        gpuc_work_around(
+            "built a program under a second -cl-std, since the compiler refused it under the first");
     gpuc_cache_close(&entry, spirv, log);
     return status;
 }

@@ -238,7 +238,7 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
         GPUC_ZE_MUST(log, zeDeviceGetImageProperties, device->handle, &images))
         return GPUC_BROKEN;
     device->spirv_version = module.spirvVersionSupported;
-    device->max_image_size = images.maxImageDims2D;
+    device->images = images;
 
     uint32_t found = GPUC_INT64 | GPUC_DEVICE_GLOBALS | GPUC_LINEAR_IDS | GPUC_CACHE_PREFERENCE;
     if (module.flags & GPUC_ZE_DEVICE_MODULE_FLAG_FP16) found |= GPUC_FP16;

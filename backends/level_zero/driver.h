@@ -6,6 +6,7 @@
 #include "include/backend.h"
 #include "src/compile/cache.h"
 #include "src/compile/clang.h"
+#include "src/compile/workarounds.h"
 
 typedef enum {
     /* libocloc may compile OpenCL C for the device. */
@@ -35,7 +36,8 @@ typedef struct {
     gpuc_ze_device_properties properties;
     gpuc_ze_device_compute_properties compute;
     uint32_t api_version, spirv_version; /* the major number is in the upper half */
-    uint32_t quirks, capabilities, max_image_size, queue_group;
+    uint32_t quirks, capabilities, queue_group;
+    gpuc_ze_device_image_properties images;
     uint64_t memory_bytes;
     bool has_offsets, has_fills;
     char vendor[16], driver_version[16], api_name[32];
@@ -59,12 +61,14 @@ typedef struct {
     uint64_t *stamps; /* two, in host memory that the device can write, while the clock runs */
 } gpuc_ze_queue;
 
+/* Makes a call, which a crash's report will name. */
+#define GPUC_ZE_TRAILED(call, ...) (gpuc_note_call(#call), gpuc_ze()->call(__VA_ARGS__))
 /* Any error is GPUC_BROKEN. */
 GPUC_INTERNAL gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call, gpuc_log *log);
-#define GPUC_ZE_MUST(log, call, ...) gpuc_ze_check(gpuc_ze()->call(__VA_ARGS__), #call, log)
+#define GPUC_ZE_MUST(log, call, ...) gpuc_ze_check(GPUC_ZE_TRAILED(call, __VA_ARGS__), #call, log)
 /* For calls that pass on what a test asked for: a refused argument or size is GPUC_REJECTED. */
 GPUC_INTERNAL gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_log *log);
-#define GPUC_ZE_ASK(log, call, ...) gpuc_ze_check_request(gpuc_ze()->call(__VA_ARGS__), #call, log)
+#define GPUC_ZE_ASK(log, call, ...) gpuc_ze_check_request(GPUC_ZE_TRAILED(call, __VA_ARGS__), #call, log)
 
 /* Each fills the slots that its file implements. */
 GPUC_INTERNAL void gpuc_ze_set_driver_slots(gpuc_backend *backend);

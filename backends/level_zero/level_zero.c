@@ -8,7 +8,13 @@ static void *gpuc_ze_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_DEVICE) return ((gpuc_ze_context *)handle)->device->handle;
     if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_ze_context *)handle)->handle;
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_ze_queue *)handle)->list;
-    return kind == GPUC_HANDLE_KERNEL ? ((gpuc_ze_kernel *)handle)->handle : handle;
+    if (kind == GPUC_HANDLE_PLATFORM) return ((gpuc_ze_context *)handle)->device->driver;
+    if (kind == GPUC_HANDLE_PROGRAM) return ((gpuc_ze_program *)handle)->module;
+    if (kind != GPUC_HANDLE_KERNEL) return handle;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    const bool is_fresh = gpuc_ze_freshen_kernel((gpuc_ze_kernel *)handle, &ignored.log) == GPUC_OK;
+    gpuc_text_free(&ignored.text);
+    return is_fresh ? ((gpuc_ze_kernel *)handle)->handle : NULL;
 }
 
 static gpuc_status gpuc_ze_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)

@@ -38,20 +38,31 @@ static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, const void *b
     const gpuc_ze_context *context = program->context;
     const uint32_t format = flags ? GPUC_ZE_MODULE_FORMAT_IL_SPIRV : GPUC_ZE_MODULE_FORMAT_NATIVE;
     gpuc_text salted = gpuc_new_text("%s", flags ? flags : "");
-    if (flags && context->device->quirks & GPUC_ZE_TAKES_SALT)
+    if (flags && context->device->quirks & GPUC_ZE_TAKES_SALT && !gpuc_is_verbatim())
         gpuc_text_printf(&salted, " %s", gpuc_new_salt().option);
+    const uint32_t count = flags ? (uint32_t)program->constants.count : 0;
+    uint32_t *ids = GPUC_NEW(uint32_t, count + 1);
+    const void **values = GPUC_NEW(const void *, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        ids[i] = program->constants.items[i].id;
+        values[i] = &program->constants.items[i].bits;
+    }
+    const gpuc_ze_module_constants constants = {count, ids, values};
     const gpuc_ze_module_desc desc = {
-        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, salted.data, NULL};
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, salted.data,
+        count ? &constants : NULL};
     gpuc_ze_module_handle module = NULL;
     gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
     gpuc_ze_result result =
-        gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
+        GPUC_ZE_TRAILED(zeModuleCreate, context->handle, context->device->handle, &desc, &module, &build_log);
     gpuc_text_free(&salted);
+    free(ids);
+    free(values);
     if (result == 0) program->module = module;
     const gpuc_status status = gpuc_ze_check_build(result, "zeModuleCreate", build_log, log);
     if (status) return status;
     /* A module that calls an undefined function is made all the same. Only linking refuses it. */
-    result = gpuc_ze()->zeModuleDynamicLink(1, &module, &link_log);
+    result = GPUC_ZE_TRAILED(zeModuleDynamicLink, 1, &module, &link_log);
     return gpuc_ze_check_build(result, "zeModuleDynamicLink", link_log, log);
 }
 
@@ -77,8 +88,8 @@ static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
 static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,
                                  gpuc_text *flags)
 {
-    if (desc->language == GPUC_SPIRV) gpuc_text_put(flags, desc->options);
-    if (device->quirks & GPUC_ZE_HIDES_VARIABLES) gpuc_text_put(flags, " -ze-take-global-address");
+    if (device->quirks & GPUC_ZE_HIDES_VARIABLES && !gpuc_is_verbatim())
+        gpuc_text_put(flags, " -ze-take-global-address");
     if (desc->language != GPUC_OPENCL_C || !(device->quirks & GPUC_ZE_TAKES_CL_OPTIONS)) return;
     gpuc_names words = GPUC_ZEROED;
     gpuc_parse_options(desc->options, &words, NULL);
@@ -107,16 +118,22 @@ static gpuc_status gpuc_ze_load_binary(gpuc_ze_program *program, gpuc_log *log)
                                                                                                  : GPUC_OK;
 }
 
-static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const gpuc_text *spirv, const char *flags,
-                                      gpuc_log *log)
+static gpuc_status gpuc_ze_load_code(gpuc_ze_program *program, gpuc_log *log)
 {
-    const gpuc_program_desc desc = {GPUC_SPIRV, spirv->data, spirv->size, flags, NULL};
+    return gpuc_ze_create_module(program, program->code.data, program->code.size,
+                                 gpuc_text_string(&program->flags), log);
+}
+
+/* `options` are all that the module's flags and constants came from. */
+static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const char *options, gpuc_log *log)
+{
+    const gpuc_program_desc desc = {GPUC_SPIRV, program->code.data, program->code.size, options, NULL};
     gpuc_cache_entry entry;
     if (gpuc_cache_lookup(&entry, &program->context->device->cache, &desc, "module")) {
         gpuc_cache_close(&entry, &program->binary, NULL);
         return gpuc_ze_load_binary(program, log);
     }
-    gpuc_status status = gpuc_ze_create_module(program, spirv->data, spirv->size, flags, log);
+    gpuc_status status = gpuc_ze_load_code(program, log);
     if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
     if (!status && entry.may_save && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
         gpuc_text_append(&entry.code, program->binary.data, program->binary.size);
@@ -139,7 +156,9 @@ static gpuc_status gpuc_ze_make_spirv(gpuc_ze_program *program, const gpuc_progr
                                                                                  : GPUC_OK;
     }
     gpuc_text_append(spirv, desc->code, desc->size);
-    if (gpuc_spirv_read(desc->code, desc->size, &program->spirv, log)) return GPUC_REJECTED;
+    if (gpuc_take_spec_constants(desc->options, &program->constants, &program->flags, log) ||
+        gpuc_spirv_read(desc->code, desc->size, &program->spirv, log))
+        return GPUC_REJECTED;
     return gpuc_spirv_check_version(&program->spirv, device->spirv_version >> 16,
                                     device->spirv_version & 0xffff, log);
 }
@@ -154,12 +173,10 @@ static gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, v
     }
     gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
     made->context = self;
-    gpuc_text spirv = GPUC_ZEROED, flags = GPUC_ZEROED;
-    gpuc_ze_module_flags(self->device, desc, &flags);
-    gpuc_status status = gpuc_ze_make_spirv(made, desc, &spirv, log);
-    if (!status) status = gpuc_ze_load_spirv(made, &spirv, gpuc_text_string(&flags), log);
-    gpuc_text_free(&spirv);
-    gpuc_text_free(&flags);
+    gpuc_status status = gpuc_ze_make_spirv(made, desc, &made->code, log);
+    gpuc_ze_module_flags(self->device, desc, &made->flags);
+    const char *options = desc->language == GPUC_SPIRV ? desc->options : gpuc_text_string(&made->flags);
+    if (!status) status = gpuc_ze_load_spirv(made, options, log);
     if (status) return gpuc_ze_release_program(made, log) ? GPUC_BROKEN : status;
     *program = made;
     return GPUC_OK;
@@ -169,7 +186,10 @@ gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
     gpuc_code_info_free(&program->spirv);
+    gpuc_text_free(&program->code);
+    gpuc_text_free(&program->flags);
     gpuc_text_free(&program->binary);
+    free(program->constants.items);
     free(program);
     return status;
 }
@@ -181,6 +201,7 @@ static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
     if (status) return status;
     kernel->handle = handle;
+    kernel->is_stale = false;
     /* Without this, memory that the kernel reaches through a stored pointer need not be resident. */
     return GPUC_ZE_MUST(log, zeKernelSetIndirectAccess, handle,
                         GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
@@ -192,7 +213,14 @@ static gpuc_status gpuc_ze_close_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
 {
     gpuc_ze_kernel_handle handle = kernel->handle;
     kernel->handle = NULL;
-    return handle ? GPUC_ZE_MUST(log, zeKernelDestroy, handle) : GPUC_OK;
+    return handle && kernel->program->module ? GPUC_ZE_MUST(log, zeKernelDestroy, handle) : GPUC_OK;
+}
+
+gpuc_status gpuc_ze_freshen_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    const bool failed =
+        kernel->is_stale && (gpuc_ze_close_kernel(kernel, log) || gpuc_ze_open_kernel(kernel, log));
+    return failed ? GPUC_BROKEN : GPUC_OK;
 }
 
 gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
@@ -206,20 +234,19 @@ gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
-                                         gpuc_kernel_info *info, gpuc_log *log)
+/* Takes a test's own handle, or with NULL makes one. */
+static gpuc_status gpuc_ze_wrap_kernel(gpuc_ze_program *self, const gpuc_code_kernel *spirv, void *native,
+                                       void **kernel, gpuc_kernel_info *info, gpuc_log *log)
 {
-    gpuc_ze_program *self = (gpuc_ze_program *)program;
-    const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
-    if (!spirv) return GPUC_REJECTED;
     gpuc_ze_kernel *made = GPUC_NEW(gpuc_ze_kernel, 1);
     made->program = self;
     made->spirv = spirv;
+    made->handle = native;
     made->next = self->kernels;
     self->kernels = made;
     gpuc_ze_kernel_properties properties = GPUC_ZEROED;
     properties.stype = GPUC_ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES;
-    gpuc_status status = gpuc_ze_open_kernel(made, log);
+    gpuc_status status = native ? GPUC_OK : gpuc_ze_open_kernel(made, log);
     if (!status) status = GPUC_ZE_MUST(log, zeKernelGetProperties, made->handle, &properties);
     if (status) return gpuc_ze_release_kernel(made, log) ? GPUC_BROKEN : status;
 
@@ -234,15 +261,59 @@ static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void *
     return GPUC_OK;
 }
 
-/* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
+static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
+                                         gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_ze_program *self = (gpuc_ze_program *)program;
+    const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
+    return spirv ? gpuc_ze_wrap_kernel(self, spirv, NULL, kernel, info, log) : GPUC_REJECTED;
+}
+
+/* The driver tells only how many parameters it has, and not its module or its context. */
+static gpuc_status gpuc_ze_adopt_kernel(void *context, void *native, gpuc_adopted_kernel *adopted,
+                                        gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_ze_kernel_properties properties = GPUC_ZEROED;
+    properties.stype = GPUC_ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES;
+    size_t size = 0;
+    if (GPUC_ZE_MUST(log, zeKernelGetProperties, native, &properties) ||
+        GPUC_ZE_MUST(log, zeKernelGetName, native, &size, NULL))
+        return GPUC_BROKEN;
+    gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
+    made->context = (gpuc_ze_context *)context;
+    char *name = *GPUC_PUSH(char *, made->spirv.strings) = GPUC_NEW(char, size + 1);
+    gpuc_code_kernel *declared = GPUC_PUSH(gpuc_code_kernel, made->spirv.kernels);
+    declared->has_parameters = true;
+    const gpuc_parameter unknown = GPUC_ZEROED;
+    for (uint32_t i = 0; i < properties.numKernelArgs; i++)
+        gpuc_code_add_parameter(declared, unknown, gpuc_pointee_of_type(NULL, false));
+    const uint64_t group[3] = {properties.requiredGroupSizeX, properties.requiredGroupSizeY,
+                               properties.requiredGroupSizeZ};
+    memcpy(declared->required_group, group, sizeof group);
+    adopted->program = made;
+    adopted->name = name;
+    adopted->language = GPUC_SPIRV;
+    if (!GPUC_ZE_MUST(log, zeKernelGetName, native, &size, name) &&
+        !gpuc_ze_wrap_kernel(made, declared, native, &adopted->kernel, info, log))
+        return GPUC_OK;
+    gpuc_ze_release_program(made, log);
+    return GPUC_BROKEN;
+}
+
+/* Static variables have no name to write them by, so the module is loaded again: from its binary, which
+ * spares the compiler, unless under --verbatim. */
 static gpuc_status gpuc_ze_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
+    for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
+        kernel->is_stale = true;
     if (!self->spirv.is_writable) return GPUC_OK;
-    if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
+    if (!gpuc_is_verbatim() && gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
-    if (gpuc_ze_destroy_module(self, log) || gpuc_ze_load_binary(self, log)) return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) ||
+        (self->binary.data ? gpuc_ze_load_binary : gpuc_ze_load_code)(self, log))
+        return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
     return GPUC_OK;
@@ -252,9 +323,16 @@ static gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *n
                                        gpuc_region region, gpuc_log *log)
 {
     void *variable = NULL, *memory = (char *)region.memory + region.offset;
+    const gpuc_ze_program *self = (gpuc_ze_program *)program;
+    if (self->context->device->quirks & GPUC_ZE_HIDES_VARIABLES &&
+        !strstr(gpuc_text_string(&self->flags), "-ze-take-global-address")) {
+        log->print(log,
+                   "under --verbatim, GPUC_GLOBAL needs SPIR-V that is built with -ze-take-global-address\n");
+        return GPUC_ABSENT;
+    }
     size_t size = 0;
-    const gpuc_status status = GPUC_ZE_ASK(log, zeModuleGetGlobalPointer,
-                                           ((gpuc_ze_program *)program)->module, name, &size, &variable);
+    const gpuc_status status =
+        GPUC_ZE_ASK(log, zeModuleGetGlobalPointer, self->module, name, &size, &variable);
     if (status == GPUC_REJECTED) log->print(log, "the program exports no variable named %s\n", name);
     if (status) return status;
     if (size != region.bytes) {
@@ -268,6 +346,7 @@ static gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *n
 
 static gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
 {
+    if (gpuc_ze_freshen_kernel((gpuc_ze_kernel *)kernel, log)) return GPUC_BROKEN;
     /* With no flag, the driver uses its default, an even split. */
     uint32_t flags = 0;
     if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
@@ -283,15 +362,17 @@ static gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_prefere
     return lacking ? GPUC_ABSENT : status;
 }
 
-static gpuc_status gpuc_ze_set_arguments(gpuc_ze_kernel_handle kernel, const gpuc_launch_desc *desc,
+static gpuc_status gpuc_ze_set_arguments(void *kernel, const gpuc_launch_argument *arguments, size_t count,
                                          gpuc_log *log)
 {
-    for (uint32_t i = 0; i < desc->argument_count; i++) {
-        const gpuc_launch_argument *argument = &desc->arguments[i];
+    gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    if (gpuc_ze_freshen_kernel(self, log)) return GPUC_BROKEN;
+    for (uint32_t i = 0; i < count; i++) {
+        const gpuc_launch_argument *argument = &arguments[i];
         const bool sized = argument->passing == GPUC_PASS_VALUE || argument->passing == GPUC_PASS_LOCAL;
         const void *value = !sized && argument->handle ? &argument->handle : NULL;
         if (argument->passing == GPUC_PASS_VALUE) value = argument->value;
-        const gpuc_status status = GPUC_ZE_ASK(log, zeKernelSetArgumentValue, kernel, i,
+        const gpuc_status status = GPUC_ZE_ASK(log, zeKernelSetArgumentValue, self->handle, i,
                                                sized ? argument->size : sizeof(void *), value);
         if (!status) continue;
         log->print(log, "for argument %u\n", (unsigned)i + 1);
@@ -351,12 +432,13 @@ static gpuc_status gpuc_ze_set_groups(const gpuc_ze_kernel *kernel, const gpuc_l
 
 static gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
-    const gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    self->is_stale = false; /* all that it holds is set here */
     const bool has_offsets = self->program->context->device->has_offsets;
     gpuc_ze_group_count groups = GPUC_ZEROED;
     gpuc_status status = gpuc_ze_check_range(self, desc, log);
     if (!status) status = gpuc_ze_set_groups(self, desc, &groups, log);
-    if (!status) status = gpuc_ze_set_arguments(self->handle, desc, log);
+    if (!status) status = gpuc_ze_set_arguments(self, desc->arguments, desc->argument_count, log);
     if (!status && has_offsets)
         status = GPUC_ZE_MUST(log, zeKernelSetGlobalOffsetExp, self->handle, (uint32_t)desc->offset[0],
                               (uint32_t)desc->offset[1], (uint32_t)desc->offset[2]);
@@ -377,4 +459,6 @@ void gpuc_ze_set_program_slots(gpuc_backend *backend)
     backend->copy_global = gpuc_ze_copy_global;
     backend->set_cache_preference = gpuc_ze_set_cache_preference;
     backend->launch = gpuc_ze_launch;
+    backend->adopt_kernel = gpuc_ze_adopt_kernel;
+    backend->set_arguments = gpuc_ze_set_arguments;
 }

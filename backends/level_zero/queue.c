@@ -153,19 +153,37 @@ static gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *de
         log->print(log, "Level Zero images are R, RG, RGBA or BGRA, with channels of 8, 16 or 32 bits\n");
         return GPUC_ABSENT;
     }
-    if (GPUC_MAX(desc->width, desc->height) > self->device->max_image_size) {
-        log->print(log, "an image has at most %u pixels a side on this device\n",
-                   (unsigned)self->device->max_image_size);
-        return GPUC_REJECTED;
+    if (desc->shape == GPUC_SHAPE_BUFFER) {
+        log->print(log, "Level Zero has no image that lies in a buffer\n");
+        return GPUC_ABSENT;
+    }
+    const gpuc_ze_device_image_properties *most = &self->device->images;
+    /* In the order of gpuc_image_shape. */
+    const struct {
+        uint32_t type, sides[3];
+    } shapes[] = {{GPUC_ZE_IMAGE_TYPE_2D, {most->maxImageDims2D, most->maxImageDims2D, 1}},
+                  {GPUC_ZE_IMAGE_TYPE_1D, {most->maxImageDims1D, 1, 1}},
+                  {GPUC_ZE_IMAGE_TYPE_3D, {most->maxImageDims3D, most->maxImageDims3D, most->maxImageDims3D}},
+                  {GPUC_ZE_IMAGE_TYPE_1DARRAY, {most->maxImageDims1D, most->maxImageArraySlices, 1}},
+                  {GPUC_ZE_IMAGE_TYPE_2DARRAY,
+                   {most->maxImageDims2D, most->maxImageDims2D, most->maxImageArraySlices}}};
+    const size_t sides[3] = {desc->width, desc->height, GPUC_MAX(desc->depth, 1)};
+    for (size_t i = 0; i < 3; i++) {
+        const uint32_t limit = shapes[desc->shape].sides[i];
+        if (sides[i] <= limit) continue;
+        log->print(log, "such an image has at most %u pixels a side on this device\n", (unsigned)limit);
+        return limit ? GPUC_REJECTED : GPUC_ABSENT;
     }
     native.stype = GPUC_ZE_STRUCTURE_TYPE_IMAGE_DESC;
     native.flags = GPUC_ZE_IMAGE_FLAG_KERNEL_WRITE;
-    native.type = GPUC_ZE_IMAGE_TYPE_2D;
+    native.type = shapes[desc->shape].type;
     native.width = desc->width;
-    native.height = (uint32_t)desc->height;
-    native.depth = 1;
+    native.height = desc->shape == GPUC_SHAPE_1D_ARRAY ? 1 : (uint32_t)sides[1];
+    native.depth = desc->shape == GPUC_SHAPE_3D ? (uint32_t)sides[2] : 1;
+    if (desc->shape == GPUC_SHAPE_1D_ARRAY) native.arraylevels = (uint32_t)sides[1];
+    if (desc->shape == GPUC_SHAPE_2D_ARRAY) native.arraylevels = (uint32_t)sides[2];
     const gpuc_ze_result result =
-        gpuc_ze()->zeImageCreate(self->handle, self->device->handle, &native, image);
+        GPUC_ZE_TRAILED(zeImageCreate, self->handle, self->device->handle, &native, image);
     const gpuc_status status = gpuc_ze_check_request(result, "zeImageCreate", log);
     return result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT ? GPUC_ABSENT : status;
 }

@@ -93,14 +93,17 @@ static gpuc_status gpuc_cl_build_entry(const gpuc_cl_program *program, gpuc_cach
     gpuc_cl_source source = program->source;
     snprintf(source.salt.option, sizeof source.salt.option, "%s", entry->facts.items[GPUC_CL_SALT_FACT]);
     gpuc_text refusal = GPUC_ZEROED;
+    const bool has_crashed = size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) == 0;
+    if (has_crashed)
+        gpuc_work_around("built a program from source, since the driver crashed while making its binary");
     const gpuc_status status =
-        size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) != 0
-            ? gpuc_cl_build_export(&source, &entry->code, native, log)
-            : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
-                              gpuc_text_string(&variables->suffix), native, &refusal, log);
+        size && !has_crashed ? gpuc_cl_build_export(&source, &entry->code, native, log)
+                             : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
+                                               gpuc_text_string(&variables->suffix), native, &refusal, log);
     gpuc_text_free(&refusal);
     if (status == GPUC_OK && !size) return gpuc_cl_save_entry(program, entry, *native, false, log);
     if (status != GPUC_REJECTED) return status;
+    gpuc_work_around("built a program from source again, since the driver refused what it had made or taken");
     log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
                size ? "a binary" : "a program");
     gpuc_cache_close(entry, NULL, NULL);
@@ -146,6 +149,7 @@ static gpuc_status gpuc_cl_build_anew(gpuc_cl_program *program, gpuc_text_log *n
     gpuc_cl_source *source = &program->source;
     const gpuc_cl_device *device = program->device;
     GPUC_CL_TRY((source->is_binary ? gpuc_cl_build_binary : gpuc_cl_build_text)(source, &notes->log));
+    if (program->is_as_written) return gpuc_cl_find_variables(program, "", log);
     gpuc_text ptx = GPUC_ZEROED;
     const bool has_ptx = !source->is_binary && device->runtime.quirks & GPUC_CL_PTX_BINARIES &&
                          device->info.capabilities & GPUC_DEVICE_GLOBALS;
@@ -190,5 +194,9 @@ gpuc_status gpuc_cl_build_cached(gpuc_cl_program *program, gpuc_log *log)
             status = gpuc_cl_save_entry(program, &entry, source->native, true, log);
     }
     gpuc_cache_close(&entry, NULL, log);
+    const char *second = program->device->second_standard;
+    if (status == GPUC_OK && second && !source->user_standard && strcmp(source->standard, second) == 0)
+        gpuc_work_around(
+            "built a program under a second -cl-std, since the compiler refused it under the first");
     return status;
 }

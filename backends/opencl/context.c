@@ -1,8 +1,11 @@
 /* Contexts and queues, and the commands that are queued and waited for. */
 #include "backends/opencl/context.h"
 
+#include "src/os/system.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary GPUC_IMPL_MAYBE_UNUSED,
                                    void **context, gpuc_log *log)
@@ -11,7 +14,7 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary G
     made.device = &((gpuc_cl_driver *)driver)->items[device];
     GPUC_CL_TRY(gpuc_cl_examine(made.device, log));
     GPUC_CL_TRY(made.device->runtime.is_simulator ? gpuc_cl_make_logged_context(&made, log)
-                                                    : gpuc_cl_make_context(made.device, &made.native, log));
+                                                  : gpuc_cl_make_context(made.device, &made.native, log));
     *context = memcpy(GPUC_NEW(gpuc_cl_context, 1), &made, sizeof made);
     return GPUC_OK;
 }
@@ -25,6 +28,7 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
     if (device->runtime.is_simulator) gpuc_os_close_alias(&context->fault_log);
     gpuc_cl_release_fenced(context, NULL);
     free(context->fenced.items);
+    free(context->adopted.items);
     free(context->staging.items);
     free(context->addressed.items);
     free(context->shared.items);
@@ -62,20 +66,18 @@ gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log)
 
 gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call, gpuc_log *log)
 {
-    const gpuc_cl_command command = {queue->event, call};
+    const gpuc_cl_command command = {queue->event, call, NULL};
     queue->event = NULL;
     GPUC_CL_TRY(gpuc_cl_check_made(command.event, error, call, log));
     *GPUC_PUSH(gpuc_cl_command, queue->pending) = command;
     return GPUC_OK;
 }
 
-static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
+bool gpuc_cl_passes_address(const gpuc_cl_context *context, const gpuc_launch_argument *argument)
 {
-    for (size_t i = 0; i < context->addressed.count; i++)
-        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host <
-            context->addressed.items[i].bytes)
-            return true;
-    return false;
+    const bool is_tests_own = argument->passing == GPUC_PASS_MEMORY && argument->size && argument->handle;
+    return argument->passing == GPUC_PASS_SHARED ||
+           (is_tests_own && gpuc_cl_is_address(context, argument->handle));
 }
 
 gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
@@ -85,21 +87,22 @@ gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t fi
     for (size_t i = 0; i < count; i++) {
         const gpuc_launch_argument *argument = &arguments[i];
         const uint32_t index = (uint32_t)(first + i);
-        const char *call = "clSetKernelArg";
+        const bool is_address = gpuc_cl_passes_address(context, argument);
+        const bool is_usm = is_address && gpuc_cl_is_usm(context, argument->handle);
+        const char *call = is_usm       ? "clSetKernelArgMemPointerINTEL"
+                           : is_address ? "clSetKernelArgSVMPointer"
+                                        : "clSetKernelArg";
         int32_t error;
-        if (argument->passing == GPUC_PASS_VALUE) {
+        gpuc_note_call(call);
+        if (is_address)
+            error = (is_usm ? api->SetKernelArgMemPointerINTEL
+                            : api->SetKernelArgSVMPointer)(kernel, index, argument->handle);
+        else if (argument->passing == GPUC_PASS_VALUE)
             error = api->SetKernelArg(kernel, index, argument->size, argument->value);
-        } else if (argument->passing == GPUC_PASS_LOCAL) {
+        else if (argument->passing == GPUC_PASS_LOCAL)
             error = api->SetKernelArg(kernel, index, argument->size, NULL);
-        } else if (argument->passing != GPUC_PASS_SHARED) {
+        else
             error = api->SetKernelArg(kernel, index, sizeof argument->handle, &argument->handle);
-        } else if (context->device->has_usm && !gpuc_cl_is_addressed(context, argument->handle)) {
-            call = "clSetKernelArgMemPointerINTEL";
-            error = api->SetKernelArgMemPointerINTEL(kernel, index, argument->handle);
-        } else {
-            call = "clSetKernelArgSVMPointer";
-            error = api->SetKernelArgSVMPointer(kernel, index, argument->handle);
-        }
         if (error != GPUC_CL_SUCCESS) log->print(log, "argument %zu: ", first + i + 1);
         GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
     }
@@ -114,8 +117,9 @@ gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_de
         size[i] = (size_t)desc->size[i];
         group[i] = (size_t)desc->group[i];
     }
-    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions, offset, size,
-                           group[0] ? group : NULL);
+    const bool has_offset = offset[0] || offset[1] || offset[2];
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions,
+                           has_offset ? offset : NULL, size, group[0] ? group : NULL);
 }
 
 /* Checks that a command has succeeded, and adds its time if the clock runs. */
@@ -124,7 +128,8 @@ static gpuc_status gpuc_cl_check_done(gpuc_cl_queue *queue, const gpuc_cl_comman
     gpuc_cl_query query = {queue->device, GPUC_CL_OF_EVENT, command->event, 0, GPUC_OK, log};
     int32_t state = INT32_MAX;
     gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
-    if (query.status == GPUC_OK && state > 0 && queue->device->runtime.quirks & GPUC_CL_LATE_EVENTS) {
+    if (query.status == GPUC_OK && state > 0 && queue->device->runtime.quirks & GPUC_CL_LATE_EVENTS &&
+        gpuc_work_around("waited for a command that was not marked done when clFinish returned")) {
         query.status = GPUC_CL_CALL(queue->device, log, WaitForEvents, 1, &command->event);
         gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
     }
@@ -152,10 +157,50 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
         if (status == GPUC_OK) status = gpuc_cl_check_done(own, &own->pending.items[i], log);
         const int32_t error = own->device->api.ReleaseEvent(own->pending.items[i].event);
         if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
+        /* A driver that has failed may still use it. */
+        if (status == GPUC_OK) free(own->pending.items[i].host);
     }
     own->pending.count = 0;
     GPUC_CL_TRY(status);
     return own->device->runtime.is_simulator ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
+}
+
+/* A command's state, or an error, which counts as done: gpuc_cl_finish reports it. */
+static int32_t gpuc_cl_state_of(const gpuc_cl_queue *queue, void *event)
+{
+    int32_t state = GPUC_CL_COMPLETE;
+    queue->device->api.GetEventInfo(event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                                    NULL);
+    return state;
+}
+
+/* A test's own commands cannot be seen, but on a CPU the time that they take can. */
+static bool gpuc_cl_is_busy(const gpuc_cl_queue *queue, clock_t since, int64_t nanoseconds)
+{
+    for (size_t i = 0; i < queue->pending.count; i++)
+        if (gpuc_cl_state_of(queue, queue->pending.items[i].event) == GPUC_CL_RUNNING) return true;
+    return queue->device->info.kind == GPUC_DEVICE_CPU &&
+           (double)(clock() - since) / CLOCKS_PER_SEC * 1e9 > (double)nanoseconds / 20;
+}
+
+gpuc_status gpuc_cl_is_stalled(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log)
+{
+    const gpuc_cl_queue *own = (const gpuc_cl_queue *)queue;
+    void *marker = NULL;
+    GPUC_CL_TRY(GPUC_CL_CALL(own->device, log, EnqueueMarker, own->native, &marker));
+    const gpuc_status status = GPUC_CL_CALL(own->device, log, Flush, own->native);
+    int64_t start = gpuc_os_nanoseconds();
+    clock_t start_clock = clock();
+    *stalled = false;
+    while (status == GPUC_OK && !*stalled && gpuc_cl_state_of(own, marker) > GPUC_CL_COMPLETE) {
+        const int64_t waited = gpuc_os_nanoseconds() - start;
+        gpuc_os_yield();
+        if (waited < nanoseconds) continue;
+        *stalled = !gpuc_cl_is_busy(own, start_clock, nanoseconds);
+        start = gpuc_os_nanoseconds();
+        start_clock = clock();
+    }
+    return gpuc_cl_worse(status, GPUC_CL_CALL(own->device, log, ReleaseEvent, marker));
 }
 
 /* Profiling slows every command, so a profiling queue replaces the usual one only while the clock runs. A

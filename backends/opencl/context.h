@@ -11,6 +11,7 @@ typedef struct gpuc_cl_context gpuc_cl_context;
 typedef struct {
     void *event;
     const char *call;
+    void *host; /* memory that it reads or writes, to free once it is done; or NULL */
 } gpuc_cl_command;
 
 typedef struct {
@@ -43,6 +44,7 @@ struct gpuc_cl_context {
     GPUC_LIST(gpuc_cl_mapping) staging;
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
     GPUC_LIST(gpuc_cl_fenced) fenced;
+    GPUC_LIST(void *) adopted; /* addresses that serve as memory handles */
     GPUC_LIST(void *) shared; /* fine-grained SVM. The first is a dummy, since drivers refuse an empty list */
     gpuc_alias fault_log;     /* a simulator's */
     long fault_log_read;      /* how many of its bytes have been judged */
@@ -66,15 +68,33 @@ GPUC_INTERNAL gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_is_stalled(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 
 /* Queues a command and keeps its event, since clFinish need not report a command that failed. */
-#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                               \
-    gpuc_cl_queued(queue, (queue)->device->api.name((queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
-                   "cl" #name, log)
+#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                          \
+    gpuc_cl_queued(                                                                                     \
+        queue,                                                                                          \
+        GPUC_CL_TRAILED((queue)->device, name, (queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
+        "cl" #name, log)
 GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call,
                                          gpuc_log *log);
+
+GPUC_INTERNAL bool gpuc_cl_is_usm(const gpuc_cl_context *context, const void *address);
+/* Whether a test's handle is SVM or USM, and no cl_mem. */
+GPUC_INTERNAL bool gpuc_cl_is_address(const gpuc_cl_context *context, void *handle);
+GPUC_INTERNAL gpuc_status gpuc_cl_adopt_memory(void *context, void *memory, size_t bytes, void **address,
+                                               gpuc_log *log);
+/* Where a handle is among the adopted addresses, or their count. */
+GPUC_INTERNAL size_t gpuc_cl_adopted_index(const gpuc_cl_context *context, const void *memory);
+/* Queues a copy between the host and a part of `memory`, which is SVM or USM. */
+GPUC_INTERNAL gpuc_status gpuc_cl_copy_by_address(gpuc_cl_queue *queue, const void *memory, void *to,
+                                                  const void *from, size_t bytes, gpuc_log *log);
+
+/* Whether a kernel takes the argument as an address. */
+GPUC_INTERNAL bool gpuc_cl_passes_address(const gpuc_cl_context *context,
+                                          const gpuc_launch_argument *argument);
 /* Sets `count` of a cl_kernel's arguments, from number `first` on. */
 GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
                                        const gpuc_launch_argument *arguments, size_t count, gpuc_log *log);

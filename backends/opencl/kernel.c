@@ -43,20 +43,8 @@ static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-/* Tells the driver that the kernel may follow pointers that it finds in a buffer or a struct. */
-static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
-{
-    static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
-    const gpuc_cl_device *device = kernel->program->device;
-    const uint32_t yes = 1;
-    for (size_t i = 0; device->has_usm && device->api.SetKernelExecInfo && i < GPUC_COUNT_OF(kinds); i++)
-        GPUC_CL_TRY(GPUC_CL_CALL(device, log, SetKernelExecInfo, kernel->native, kinds[i], sizeof yes, &yes));
-    return GPUC_OK;
-}
-
-/* The same for SVM, where the kernel must be given a list of the allocations that exist now. */
+/* For pointers that it finds in a buffer or a struct, a kernel must be given a list of the SVM that exists.
+ */
 static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpuc_log *log)
 {
     const gpuc_cl_context *context = kernel->program->context;
@@ -66,26 +54,30 @@ static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpu
                         context->shared.count * sizeof(void *), context->shared.items);
 }
 
+gpuc_status gpuc_cl_wrap_kernel(gpuc_cl_program *program, const char *name, void *native, void **kernel,
+                                gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_cl_kernel *made = GPUC_NEW(gpuc_cl_kernel, 1);
+    made->program = program;
+    made->name = gpuc_copy_string(name);
+    made->native = native;
+    *GPUC_PUSH(gpuc_cl_kernel *, program->kernels) = made;
+    gpuc_status status = native ? GPUC_OK : gpuc_cl_renew_kernel(made, log);
+    if (status == GPUC_OK) status = gpuc_cl_describe_kernel(made, info, log);
+    if (status == GPUC_OK && program->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
+    *kernel = made;
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                   gpuc_log *log)
 {
     gpuc_cl_program *owner = (gpuc_cl_program *)program;
-    void *native = NULL;
-    gpuc_status status = GPUC_CL_CREATE(owner->device, log, native, CreateKernel, owner->source.native, name);
-    if (owner->device->error == GPUC_CL_INVALID_KERNEL_NAME)
-        return gpuc_cl_refuse_name(&owner->kernel_names, name, log);
-    GPUC_CL_TRY(status);
-    gpuc_cl_kernel *made = GPUC_NEW(gpuc_cl_kernel, 1);
-    made->program = owner;
-    made->name = gpuc_copy_string(name);
-    made->native = native;
-    *GPUC_PUSH(gpuc_cl_kernel *, owner->kernels) = made;
-    status = gpuc_cl_describe_kernel(made, info, log);
-    if (status == GPUC_OK) status = gpuc_cl_declare_usm(made, log);
-    if (status == GPUC_OK && owner->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
-    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
-    *kernel = made;
-    return GPUC_OK;
+    const gpuc_status status = gpuc_cl_wrap_kernel(owner, name, NULL, kernel, info, log);
+    if (status == GPUC_OK || owner->device->error != GPUC_CL_INVALID_KERNEL_NAME) return status;
+    if (!owner->kernel_names.count && gpuc_cl_find_kernels(owner, "", log)) return GPUC_BROKEN;
+    return gpuc_cl_refuse_name(&owner->kernel_names, name, log);
 }
 
 gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
@@ -104,11 +96,21 @@ gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
+gpuc_status gpuc_cl_set_arguments(void *kernel, const gpuc_launch_argument *arguments, size_t count,
+                                  gpuc_log *log)
+{
+    gpuc_cl_kernel *own = (gpuc_cl_kernel *)kernel;
+    if (own->is_stale) GPUC_CL_TRY(gpuc_cl_renew_kernel(own, log));
+    GPUC_CL_TRY(gpuc_cl_pass(own->program->context, own->native, 0, arguments, count, log));
+    return gpuc_cl_declare_svm(own, own->native, log);
+}
+
 static gpuc_status gpuc_cl_launch_as(gpuc_cl_queue *queue, gpuc_cl_kernel *kernel, void *native,
                                      const gpuc_launch_desc *desc, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_pass(queue->context, native, 0, desc->arguments, desc->argument_count, log));
     GPUC_CL_TRY(gpuc_cl_declare_svm(kernel, native, log));
+    if (native == kernel->native) kernel->is_stale = false;
     return native == kernel->wrapper ? gpuc_cl_run_wrapped(queue, kernel, desc, log)
                                      : gpuc_cl_run(queue, native, desc, log);
 }
@@ -117,10 +119,13 @@ gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
     gpuc_cl_kernel *launched = (gpuc_cl_kernel *)kernel;
+    const bool is_sticky =
+        own->device->runtime.quirks & GPUC_CL_STICKY_SVM && !launched->program->is_as_written;
     bool has_svm = false;
-    for (size_t i = 0; i < desc->argument_count; i++)
-        has_svm |= desc->arguments[i].passing == GPUC_PASS_SHARED;
-    if (!has_svm || !(own->device->runtime.quirks & GPUC_CL_STICKY_SVM))
+    for (size_t i = 0; is_sticky && i < desc->argument_count; i++)
+        has_svm |= gpuc_cl_passes_address(own->context, &desc->arguments[i]);
+    if (!has_svm ||
+        !gpuc_work_around("made a kernel anew for SVM, after which the driver refuses it buffers"))
         return gpuc_cl_launch_as(own, launched, launched->wrapper ? launched->wrapper : launched->native,
                                  desc, log);
 

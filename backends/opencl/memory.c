@@ -3,6 +3,8 @@
 
 #include "src/os/system.h"
 
+#include <stdlib.h>
+
 static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
                                        void *host, void **buffer, gpuc_log *log)
 {
@@ -125,6 +127,11 @@ gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind ki
     const gpuc_cl_device *device = context->device;
     if (kind == GPUC_HANDLE_SHARED_MEMORY) return gpuc_cl_release_shared(context, handle, log);
     if (kind == GPUC_HANDLE_STAGING_MEMORY) return gpuc_cl_release_staging(context, handle, log);
+    const size_t adopted = gpuc_cl_adopted_index(context, handle);
+    if (adopted < context->adopted.count) {
+        GPUC_REMOVE(void *, context->adopted, adopted, 1);
+        return GPUC_OK;
+    }
     const bool may_be_held = kind == GPUC_HANDLE_VIEW && device->runtime.quirks & GPUC_CL_HOLDS_VIEWS;
     gpuc_status status = may_be_held ? gpuc_cl_wait_for_view(device, handle, log) : GPUC_OK;
     if (GPUC_CL_CALL(device, log, ReleaseMemObject, handle)) status = GPUC_BROKEN;
@@ -140,33 +147,56 @@ gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind ki
 gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)
 {
     const gpuc_cl_buffer_region part = {region.offset, region.bytes};
-    return GPUC_CL_CREATE(((gpuc_cl_context *)context)->device, log, *view, CreateSubBuffer, region.memory,
-                          GPUC_CL_MEM_READ_WRITE, GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part);
+    return GPUC_CL_CREATE(((gpuc_cl_context *)context)->device, log, *view, CreateSubBuffer, region.memory, 0,
+                          GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part);
+}
+
+/* Where a region starts, if its handle is an address; else NULL. */
+static char *gpuc_cl_address_of(const gpuc_cl_queue *queue, gpuc_region region)
+{
+    const bool is_address =
+        gpuc_cl_adopted_index(queue->context, region.memory) < queue->context->adopted.count;
+    return is_address ? (char *)region.memory + region.offset : NULL;
 }
 
 gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    char *address = gpuc_cl_address_of(own, to);
+    if (address) return gpuc_cl_copy_by_address(own, to.memory, address, host, to.bytes, log);
     return GPUC_CL_ENQUEUE(own, log, EnqueueWriteBuffer, to.memory, false, to.offset, to.bytes, host);
 }
 
 gpuc_status gpuc_cl_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const char *address = gpuc_cl_address_of(own, from);
+    if (address) return gpuc_cl_copy_by_address(own, from.memory, host, address, from.bytes, log);
     return GPUC_CL_ENQUEUE(own, log, EnqueueReadBuffer, from.memory, false, from.offset, from.bytes, host);
 }
 
 gpuc_status gpuc_cl_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBuffer, from.memory, to.memory, from.offset, to.offset,
-                           to.bytes);
+    if (!gpuc_cl_address_of(own, to) && !gpuc_cl_address_of(own, from))
+        return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBuffer, from.memory, to.memory, from.offset, to.offset,
+                               to.bytes);
+    /* No command copies between a buffer and an address. */
+    char *host = GPUC_NEW(char, to.bytes);
+    gpuc_status status = gpuc_cl_read(own, from, host, log);
+    if (status != GPUC_OK) {
+        free(host);
+        return status;
+    }
+    status = gpuc_cl_write(own, to, host, log);
+    own->pending.items[own->pending.count - 1].host = host;
+    return status;
 }
 
 gpuc_status gpuc_cl_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    if (!own->device->api.EnqueueFillBuffer) return GPUC_ABSENT;
+    if (!own->device->api.EnqueueFillBuffer || gpuc_cl_address_of(own, to)) return GPUC_ABSENT;
     return GPUC_CL_ENQUEUE(own, log, EnqueueFillBuffer, to.memory, &pattern, sizeof pattern, to.offset,
                            to.bytes);
 }
@@ -175,9 +205,24 @@ gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, voi
 {
     const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
     const gpuc_cl_image_format format = {(uint32_t)desc->channels, (uint32_t)desc->channel_type};
+    /* In the order of gpuc_image_shape. */
+    static const uint32_t types[] = {GPUC_CL_MEM_OBJECT_IMAGE2D,       GPUC_CL_MEM_OBJECT_IMAGE1D,
+                                     GPUC_CL_MEM_OBJECT_IMAGE3D,       GPUC_CL_MEM_OBJECT_IMAGE1D_ARRAY,
+                                     GPUC_CL_MEM_OBJECT_IMAGE2D_ARRAY, GPUC_CL_MEM_OBJECT_IMAGE1D_BUFFER};
+    const size_t depth = GPUC_MAX(desc->depth, 1),
+                 layers = desc->shape == GPUC_SHAPE_1D_ARRAY ? desc->height : depth;
+    const gpuc_cl_image_desc native = {
+        types[desc->shape], desc->width, desc->height, depth, layers, 0, 0, 0, 0, desc->memory};
+    if (desc->shape != GPUC_SHAPE_2D && !owner->device->api.CreateImage) {
+        log->print(log, "an image of this shape needs OpenCL 1.2\n");
+        return GPUC_ABSENT;
+    }
     const gpuc_status status =
-        GPUC_CL_CREATE(owner->device, log, *image, CreateImage2D, owner->native, GPUC_CL_MEM_READ_WRITE,
-                       &format, desc->width, desc->height, 0, NULL);
+        desc->shape == GPUC_SHAPE_2D
+            ? GPUC_CL_CREATE(owner->device, log, *image, CreateImage2D, owner->native, GPUC_CL_MEM_READ_WRITE,
+                             &format, desc->width, desc->height, 0, NULL)
+            : GPUC_CL_CREATE(owner->device, log, *image, CreateImage, owner->native, GPUC_CL_MEM_READ_WRITE,
+                             &format, &native, NULL);
     return owner->device->error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
 }
 
@@ -193,7 +238,7 @@ gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *
                                gpuc_direction direction, gpuc_region region, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const size_t origin[3] = {0, 0, 0}, extent[3] = {desc->width, desc->height, 1};
+    const size_t origin[3] = {0, 0, 0}, extent[3] = {desc->width, desc->height, GPUC_MAX(desc->depth, 1)};
     if (direction == GPUC_FROM_REGION)
         return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBufferToImage, region.memory, image, region.offset,
                                origin, extent);

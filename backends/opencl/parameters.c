@@ -38,31 +38,31 @@ static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *ty
 static bool gpuc_cl_ask_is_const(gpuc_cl_query *query)
 {
     return gpuc_cl_ask_ulong(query, GPUC_CL_KERNEL_ARG_TYPE_QUALIFIER) & GPUC_CL_KERNEL_ARG_TYPE_CONST ||
-           gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER) == GPUC_CL_KERNEL_ARG_ADDRESS_CONSTANT;
+           gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER) ==
+               GPUC_CL_KERNEL_ARG_ADDRESS_CONSTANT;
 }
 
-/* Adds a cl_kernel to the program's `kernel_names` and `signatures`. */
-static gpuc_status gpuc_cl_add_kernel(gpuc_cl_program *program, void *kernel, const gpuc_code_info *ptx,
-                                      gpuc_log *log)
+/* Adds a cl_kernel to the program's `signatures`. `entry` is its PTX, or NULL. */
+static gpuc_status gpuc_cl_add_signature(gpuc_cl_program *program, void *kernel, const char *name,
+                                         const gpuc_code_kernel *entry, gpuc_log *log)
 {
     gpuc_cl_query query = {program->device, GPUC_CL_OF_KERNEL, kernel, 0, GPUC_OK, log};
-    char *name = *GPUC_PUSH(char *, program->kernel_names) =
-        gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
-    if (!gpuc_cl_can_ask_arguments(program)) return query.status;
     const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
-    const gpuc_code_kernel *entry = gpuc_code_find_symbol(ptx, name);
     const gpuc_parameter *declared =
         entry && entry->parameters.count == count ? entry->parameters.items : NULL;
-    /* With GPUC_CL_UNREADABLE_NAMES the program may be built without names. PTX still has the kinds. */
+    /* A program may be built without names: as written, or for GPUC_CL_UNREADABLE_NAMES, where PTX still has
+     * the kinds. */
     size_t size = 0;
-    const bool named = !declared || program->device->api.GetKernelArgInfo(kernel, 0, GPUC_CL_KERNEL_ARG_NAME,
-                                                                          0, NULL, &size) == GPUC_CL_SUCCESS;
+    const bool named = !(declared || program->is_as_written) ||
+                       program->device->api.GetKernelArgInfo(kernel, 0, GPUC_CL_KERNEL_ARG_NAME, 0, NULL,
+                                                             &size) == GPUC_CL_SUCCESS;
     query.subject = GPUC_CL_OF_ARGUMENT;
     for (; query.argument < count && query.status == GPUC_OK; query.argument++) {
         char *parameter = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL) : gpuc_copy_string("");
         char *type = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL) : gpuc_copy_string("");
-        const gpuc_parameter_kind kind =
-            declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
+        const gpuc_parameter_kind kind = declared ? declared[query.argument].kind
+                                         : named  ? gpuc_cl_ask_kind(&query, type)
+                                                  : GPUC_PARAMETER_UNKNOWN;
         const size_t bytes = declared ? declared[query.argument].size : 0;
         const bool is_const = named && kind == GPUC_PARAMETER_BUFFER && gpuc_cl_ask_is_const(&query);
         gpuc_add_word(&program->signatures, name);
@@ -86,8 +86,13 @@ gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const char *ptx, gpuc
     gpuc_code_info image = GPUC_ZEROED;
     if (*ptx) gpuc_ptx_read(ptx, &image);
     for (uint32_t i = 0; i < count; i++) {
-        if (status == GPUC_OK) status = gpuc_cl_add_kernel(program, kernels[i], &image, log);
-        status = gpuc_cl_drop_kernel(device, &kernels[i], status, log);
+        gpuc_cl_query query = {device, GPUC_CL_OF_KERNEL, kernels[i], 0, status, log};
+        char *name = *GPUC_PUSH(char *, program->kernel_names) =
+            gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
+        if (query.status == GPUC_OK && gpuc_cl_can_ask_arguments(program) && !program->is_as_written)
+            query.status =
+                gpuc_cl_add_signature(program, kernels[i], name, gpuc_code_find_symbol(&image, name), log);
+        status = gpuc_cl_drop_kernel(device, &kernels[i], query.status, log);
     }
     gpuc_code_info_free(&image);
     free(kernels);
@@ -185,7 +190,8 @@ static gpuc_status gpuc_cl_resolve_types(const gpuc_cl_program *program, gpuc_pa
 /* Whether a type is built in, or the source shows that it is a struct, so that a probe would tell nothing. */
 static bool gpuc_cl_is_no_number(const char *code, const char *type)
 {
-    if (strchr(type, ' ') || gpuc_has_word("void bool", type) || gpuc_starts_with(type, "atomic_")) return true;
+    if (strchr(type, ' ') || gpuc_has_word("void bool", type) || gpuc_starts_with(type, "atomic_"))
+        return true;
     for (const char *end = code; (end = strchr(end, '}')) != NULL;) {
         end += 1 + strspn(end + 1, " \t\r\n");
         if (gpuc_skip_prefix(&end, type) && *end == ';') return true;
@@ -274,15 +280,43 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
     return GPUC_OK;
 }
 
+/* Tells the driver that the kernel may follow pointers that it finds in a buffer or a struct. */
+static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
+    const gpuc_cl_device *device = kernel->program->device;
+    const uint32_t yes = 1;
+    for (size_t i = 0; device->has_usm && device->api.SetKernelExecInfo && i < GPUC_COUNT_OF(kinds); i++)
+        GPUC_CL_TRY(GPUC_CL_CALL(device, log, SetKernelExecInfo, kernel->native, kinds[i], sizeof yes, &yes));
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_renew_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    gpuc_cl_device *device = kernel->program->device;
+    void *native = NULL;
+    GPUC_CL_TRY(
+        GPUC_CL_CREATE(device, log, native, CreateKernel, kernel->program->source.native, kernel->name));
+    const gpuc_status dropped = gpuc_cl_drop_kernel(device, &kernel->native, GPUC_OK, log);
+    kernel->native = native;
+    kernel->is_stale = false;
+    return gpuc_cl_worse(dropped, gpuc_cl_declare_usm(kernel, log));
+}
+
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
-    const gpuc_cl_program *program = kernel->program;
+    gpuc_cl_program *program = kernel->program;
     if (program->source.desc.language == GPUC_SPIRV) return gpuc_cl_reflect_parameters(kernel, log);
     if (gpuc_cl_can_ask_arguments(program)) {
+        if (program->is_as_written)
+            GPUC_CL_TRY(gpuc_cl_add_signature(program, kernel->native, kernel->name, NULL, log));
         GPUC_CL_TRY(gpuc_cl_read_signature(kernel, log));
-        return gpuc_cl_resolve_named_types(kernel, log);
+        return program->is_as_written ? GPUC_OK : gpuc_cl_resolve_named_types(kernel, log);
     }
-    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+    kernel->is_stale = !program->is_as_written;
+    for (uint32_t i = 0; kernel->is_stale && i < kernel->parameter_count; i++)
         gpuc_cl_try_parameter(kernel, i);
     return GPUC_OK;
 }

@@ -17,6 +17,7 @@ typedef struct {
     gpuc_pointee *pointees;
     size_t parameter_count;
     bool knows_svm; /* it has been given a list of SVM allocations */
+    bool is_stale;  /* `native` may hold arguments that the running test has not set */
 } gpuc_cl_kernel;
 
 /* A program's writable variables. OpenCL has no call that reaches them, so a program that has any is built
@@ -48,6 +49,7 @@ struct gpuc_cl_program {
     gpuc_cl_device *device;
     gpuc_cl_context *context;
     gpuc_cl_source source;
+    bool is_as_written; /* adopted, or built under --verbatim: nothing is built or tried to learn about it */
     gpuc_code_info spirv;
     /* These two are cached, since a program that is made from a binary need not know its parameters. */
     gpuc_names kernel_names;
@@ -59,6 +61,8 @@ struct gpuc_cl_program {
 
 /* Sets `kernel_names` and `signatures` after a build from source. `ptx` is the driver's binary, or "". */
 GPUC_INTERNAL gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const char *ptx, gpuc_log *log);
+/* Gives the kernel a new cl_kernel, with no arguments. */
+GPUC_INTERNAL gpuc_status gpuc_cl_renew_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
 
 /* Sets the variables' `names` and `all_named`. Some names may turn out to be a function's own. */
@@ -90,6 +94,11 @@ GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const 
 
 GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
                                                 gpuc_kernel_info *info, gpuc_log *log);
+/* Takes over a cl_kernel of the program, or with NULL makes one. */
+GPUC_INTERNAL gpuc_status gpuc_cl_wrap_kernel(gpuc_cl_program *program, const char *name, void *native,
+                                              void **kernel, gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_set_arguments(void *kernel, const gpuc_launch_argument *arguments,
+                                                size_t count, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
                                          gpuc_log *log);

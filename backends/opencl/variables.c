@@ -190,11 +190,8 @@ static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, g
     const gpuc_status dropped = gpuc_cl_drop_program(device, slot, GPUC_OK, log);
     *slot = native;
     GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &variables->accessor, dropped, log));
-    for (size_t i = 0; i < program->kernels.count; i++) {
-        gpuc_cl_kernel *kernel = program->kernels.items[i];
-        GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &kernel->native, GPUC_OK, log));
-        GPUC_CL_TRY(GPUC_CL_CREATE(device, log, kernel->native, CreateKernel, native, kernel->name));
-    }
+    for (size_t i = 0; i < program->kernels.count; i++)
+        GPUC_CL_TRY(gpuc_cl_renew_kernel(program->kernels.items[i], log));
     if (variables->names.count == 0) return GPUC_OK;
     return GPUC_CL_CREATE(device, log, variables->accessor, CreateKernel, native, "gpuc_access");
 }
@@ -227,6 +224,8 @@ gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log)
 gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 {
     gpuc_cl_program *own = (gpuc_cl_program *)program;
+    for (size_t i = 0; i < own->kernels.count; i++)
+        own->kernels.items[i]->is_stale = true;
     if (own->variables.all_named) {
         if (!own->variables.state) return GPUC_OK;
         if (own->variables.wrapped) return gpuc_cl_reset_wrappers((gpuc_cl_queue *)queue, own, log);
@@ -242,10 +241,8 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     const gpuc_names *names = &program->variables.names;
-    if (program->source.is_binary || !(program->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
-        log->print(log, "%s\n",
-                   program->source.is_binary ? "OpenCL cannot reach the variables of a binary"
-                                             : "the device has no program-scope variables");
+    if (!(program->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        log->print(log, "the device has no program-scope variables\n");
         return GPUC_ABSENT;
     }
     log->print(log, "there is no writable program-scope variable named %s; the program has:", name);
@@ -255,18 +252,49 @@ static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const
     return GPUC_REJECTED;
 }
 
+static gpuc_status gpuc_cl_check_variable(const char *name, size_t bytes, gpuc_region region, gpuc_log *log)
+{
+    if (bytes == region.bytes) return GPUC_OK;
+    log->print(log, "%s has %zu bytes, not %zu\n", name, bytes, region.bytes);
+    return GPUC_REJECTED;
+}
+
+/* Where no accessor can be added, only a driver that gives out a variable's address will do. */
+static gpuc_status gpuc_cl_copy_symbol(void *queue, const gpuc_cl_program *program, const char *name,
+                                       bool inward, gpuc_region region, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->device;
+    const gpuc_clGetDeviceGlobalVariablePointerINTEL find =
+        GPUC_CL_EXTENSION(device, GetDeviceGlobalVariablePointerINTEL);
+    if (!find || !device->api.SVMAlloc) {
+        log->print(log, "%s, GPUC_GLOBAL needs a driver with clGetDeviceGlobalVariablePointerINTEL\n",
+                   program->source.is_binary ? "for SPIR-V or a binary" : "under --verbatim");
+        return GPUC_ABSENT;
+    }
+    gpuc_region variable = {NULL, 0, 0};
+    const int32_t error = find(device->id, program->source.native, name, &variable.bytes, &variable.memory);
+    if (error == GPUC_CL_INVALID_ARG_VALUE)
+        log->print(log, "the program exports no variable named %s\n", name);
+    GPUC_CL_TRY(gpuc_cl_check_made(variable.memory, error, "clGetDeviceGlobalVariablePointerINTEL", log));
+    GPUC_CL_TRY(gpuc_cl_check_variable(name, variable.bytes, region, log));
+    *GPUC_PUSH(void *, program->context->adopted) = variable.memory;
+    const gpuc_status status =
+        gpuc_cl_copy(queue, inward ? variable : region, inward ? region : variable, log);
+    program->context->adopted.count--;
+    return status;
+}
+
 gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
                                 gpuc_region region, gpuc_log *log)
 {
     const gpuc_cl_program *own = (const gpuc_cl_program *)program;
     const gpuc_cl_variables *variables = &own->variables;
+    const bool inward = direction == GPUC_FROM_REGION;
+    if (own->source.is_binary || own->is_as_written)
+        return gpuc_cl_copy_symbol(queue, own, name, inward, region, log);
     const size_t index = gpuc_word_index(&variables->names, name);
     if (index == variables->names.count) return gpuc_cl_refuse_variable(own, name, log);
-    if (variables->sizes[index] != region.bytes) {
-        log->print(log, "%s has %zu bytes, not %zu\n", name, (size_t)variables->sizes[index], region.bytes);
-        return GPUC_REJECTED;
-    }
-    const bool inward = direction == GPUC_FROM_REGION;
+    GPUC_CL_TRY(gpuc_cl_check_variable(name, (size_t)variables->sizes[index], region, log));
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);

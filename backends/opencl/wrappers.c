@@ -137,6 +137,8 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
                                          {GPUC_CL_RUN, 0},
                                          {GPUC_CL_STORE, GPUC_CL_AFTER},
                                          {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
+    gpuc_work_around(
+        "ran kernels through wrappers, since the driver gives each its own program-scope variables");
     const gpuc_cl_variables *variables = &kernel->program->variables;
     const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
     const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);

@@ -32,6 +32,7 @@ gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log
     case GPUC_CL_INVALID_IMAGE_SIZE:
     case GPUC_CL_INVALID_MEM_OBJECT:
     case GPUC_CL_INVALID_SAMPLER:
+    case GPUC_CL_INVALID_SPEC_ID:
     case GPUC_CL_INVALID_ARG_INDEX:
     case GPUC_CL_INVALID_ARG_VALUE:
     case GPUC_CL_INVALID_ARG_SIZE:
@@ -99,6 +100,7 @@ size_t gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_
         "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
     if (query->status != GPUC_OK) return 0;
     size_t size = SIZE_MAX;
+    gpuc_note_call(calls[query->subject]);
     const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
     if (error == GPUC_CL_SUCCESS && size != SIZE_MAX) return size;
     query->status = GPUC_BROKEN;

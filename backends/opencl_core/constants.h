@@ -111,6 +111,18 @@
     X(MAP_READ, 1 << 0)                                           \
     X(MAP_WRITE, 1 << 1)                                          \
     X(BUFFER_CREATE_TYPE_REGION, 0x1220)                          \
+    X(MEM_OBJECT_BUFFER, 0x10F0)                                  \
+    X(MEM_OBJECT_IMAGE2D, 0x10F1)                                 \
+    X(MEM_OBJECT_IMAGE3D, 0x10F2)                                 \
+    X(MEM_OBJECT_IMAGE2D_ARRAY, 0x10F3)                           \
+    X(MEM_OBJECT_IMAGE1D, 0x10F4)                                 \
+    X(MEM_OBJECT_IMAGE1D_ARRAY, 0x10F5)                           \
+    X(MEM_OBJECT_IMAGE1D_BUFFER, 0x10F6)                          \
+    X(MEM_TYPE, 0x1100)                                           \
+    X(MEM_SIZE, 0x1102)                                           \
+    X(MEM_CONTEXT, 0x1106)                                        \
+    X(MEM_TYPE_UNKNOWN_INTEL, 0x4196)                             \
+    X(MEM_ALLOC_TYPE_INTEL, 0x419A)                               \
     X(MEM_REFERENCE_COUNT, 0x1105)                                \
     X(PROGRAM_BINARY_SIZES, 0x1165)                               \
     X(PROGRAM_BINARIES, 0x1166)                                   \
@@ -118,6 +130,8 @@
     X(PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 0x1185)           \
     X(KERNEL_FUNCTION_NAME, 0x1190)                               \
     X(KERNEL_NUM_ARGS, 0x1191)                                    \
+    X(KERNEL_CONTEXT, 0x1193)                                     \
+    X(KERNEL_PROGRAM, 0x1194)                                     \
     X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                       \
     X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                        \
     X(KERNEL_ARG_TYPE_NAME, 0x1198)                               \
@@ -143,6 +157,7 @@
     X(QUEUE_PROFILING_ENABLE, 1 << 1)                             \
     X(PROFILING_COMMAND_START, 0x1282)                            \
     X(PROFILING_COMMAND_END, 0x1283)                              \
+    X(RUNNING, 0x1)                                               \
     X(COMPLETE, 0x0)
 
 #define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),

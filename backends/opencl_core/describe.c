@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
-
 /* 12 for "OpenCL C 1.2 vendor"; 0 if there is no number. */
 static uint32_t gpuc_cl_version_in(const char *text)
 {
@@ -81,14 +79,18 @@ static void gpuc_cl_choose_standards(gpuc_cl_device *device)
 static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
 {
     gpuc_cl_api *api = &device->api;
-    if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory") &&
-        gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0) {
+    if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory")) {
         api->SharedMemAllocINTEL = GPUC_CL_EXTENSION(device, SharedMemAllocINTEL);
         api->MemBlockingFreeINTEL = GPUC_CL_EXTENSION(device, MemBlockingFreeINTEL);
+        api->EnqueueMemcpyINTEL = GPUC_CL_EXTENSION(device, EnqueueMemcpyINTEL);
         api->SetKernelArgMemPointerINTEL = GPUC_CL_EXTENSION(device, SetKernelArgMemPointerINTEL);
     }
+    if (api->SharedMemAllocINTEL && api->MemBlockingFreeINTEL && api->EnqueueMemcpyINTEL &&
+        api->SetKernelArgMemPointerINTEL)
+        api->GetMemAllocInfoINTEL = GPUC_CL_EXTENSION(device, GetMemAllocInfoINTEL);
     device->has_usm =
-        api->SharedMemAllocINTEL && api->MemBlockingFreeINTEL && api->SetKernelArgMemPointerINTEL;
+        api->GetMemAllocInfoINTEL &&
+        gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0;
     return device->has_usm || (api->SVMAlloc && gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SVM_CAPABILITIES) &
                                                     GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
 }
@@ -161,7 +163,9 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
     info->extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_EXTENSIONS);
     device->version = GPUC_MIN(platform_version, gpuc_cl_version_in(info->api_version));
     /* A loader exports the later calls whatever the device's version. */
+    if (device->version < 22) device->api.SetProgramSpecializationConstant = NULL;
     if (device->version < 20) device->api.SVMAlloc = NULL;
+    if (device->version < 12) device->api.CreateImage = NULL;
     if (device->version < 12) device->api.GetKernelArgInfo = NULL;
     if (device->version < 12) device->api.EnqueueFillBuffer = NULL;
     info->opencl_c_features = device->version >= 30 ? gpuc_cl_ask_features(&query) : "";

@@ -179,7 +179,7 @@ gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *
     static GPUC_LIST(gpuc_cl_driver *) drivers;
     gpuc_cl_driver *opened = *GPUC_PUSH(gpuc_cl_driver *, drivers) = GPUC_NEW(gpuc_cl_driver, 1);
     /* Each build has a new salt, so a driver's own cache keeps growing unless it is trimmed with ours. */
-    gpuc_cl_direct_caches(gpuc_store_driver_folder());
+    if (!gpuc_is_verbatim()) gpuc_cl_direct_caches(gpuc_store_driver_folder());
     GPUC_CL_TRY(gpuc_cl_load_driver(opened, desc, log));
     *driver = opened;
     *device_count = (uint32_t)opened->count;

@@ -7,6 +7,7 @@
 #include "backends/opencl_core/api.h"
 #include "backends/opencl_core/quirks.h"
 #include "src/compile/cache.h"
+#include "src/compile/workarounds.h"
 
 typedef struct {
     gpuc_cl_api api;
@@ -40,6 +41,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
 GPUC_INTERNAL gpuc_status gpuc_cl_make_context(gpuc_cl_device *device, void **context, gpuc_log *log);
 /* An extension function of the device's platform, or NULL. */
 GPUC_INTERNAL gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name);
+#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
 /* Sets an environment variable, and returns a copy of its old value for the second function. */
 GPUC_INTERNAL char *gpuc_cl_swap_variable(const char *name, const char *value);
 GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
@@ -51,11 +53,15 @@ GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
         if (gpuc_tried != GPUC_OK) return gpuc_tried; \
     } while (0)
 
-/* Calls clNAME, and judges its error by gpuc_cl_check. */
-#define GPUC_CL_CALL(device, log, name, ...) gpuc_cl_check((device)->api.name(__VA_ARGS__), "cl" #name, log)
+/* Calls clNAME, which a crash's report will name. */
+#define GPUC_CL_TRAILED(device, name, ...) (gpuc_note_call("cl" #name), (device)->api.name(__VA_ARGS__))
+/* The same, and judges its error by gpuc_cl_check. */
+#define GPUC_CL_CALL(device, log, name, ...) \
+    gpuc_cl_check(GPUC_CL_TRAILED(device, name, __VA_ARGS__), "cl" #name, log)
 /* Sets `object` to what clNAME makes, and judges it by gpuc_cl_check_made. It adds the last argument. */
-#define GPUC_CL_CREATE(device, log, object, name, ...)                                                \
-    ((device)->error = GPUC_CL_SUCCESS, (object) = (device)->api.name(__VA_ARGS__, &(device)->error), \
+#define GPUC_CL_CREATE(device, log, object, name, ...)                        \
+    ((device)->error = GPUC_CL_SUCCESS,                                       \
+     (object) = GPUC_CL_TRAILED(device, name, __VA_ARGS__, &(device)->error), \
      gpuc_cl_check_made(object, (device)->error, "cl" #name, log))
 
 GPUC_INTERNAL const char *gpuc_cl_error_name(void *context, int64_t code);

@@ -1,4 +1,5 @@
 #include "backends/opencl_core/quirks.h"
+#include "src/compile/workarounds.h"
 #include "src/os/system.h"
 
 #include <string.h>
@@ -15,8 +16,8 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
          NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", false, pocl_data},
         /* PoCL 7.1 */
         {"Portable Computing Language",
-         GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL, false,
-         pocl_data},
+         GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL,
+         false, pocl_data},
         /* 21.10 builds CL2.0 but cannot run generic pointers, and CL3.0 needs a list of features. */
         {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_NO_SPIRV, "input.cl:",
          "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
@@ -36,7 +37,10 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
     const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
     while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
         runtime++;
-    return *runtime;
+    gpuc_cl_runtime found = *runtime;
+    /* These two only tell what a program holds, and every other one covers for the driver. */
+    if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES;
+    return found;
 }
 
 /* This comes before a driver is loaded, when its platform is not known. Mesa reads its variables only at the

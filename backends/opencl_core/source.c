@@ -35,6 +35,7 @@ static void gpuc_cl_take_option(gpuc_cl_source *source, const char *word)
         if (!source->is_binary) gpuc_put_macro_line(&source->code, word);
     } else if (source->device->runtime.quirks & GPUC_CL_STICKY_WARNINGS &&
                gpuc_has_word("-w -Werror", word)) {
+        gpuc_work_around("did the work of -w and -Werror, since the driver keeps them for later builds");
         source->refuses_warnings = !gpuc_is_listed(&source->strings, "-w");
     } else {
         gpuc_text_printf(&source->options, " %s", word);
@@ -50,17 +51,25 @@ gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, 
     source->standard = "";
     source->salt = gpuc_new_salt();
     GPUC_CL_TRY(gpuc_parse_options(desc->options, &source->strings, log));
-    if (!source->is_binary && desc->folder) gpuc_cl_add_folder(source, desc->folder);
-    for (size_t i = 0; i < source->strings.count; i++)
-        gpuc_cl_take_option(source, source->strings.items[i]);
+    if (gpuc_is_verbatim()) {
+        source->user_standard = gpuc_last_option(&source->strings, "-cl-std=");
+        gpuc_text_put(&source->options, desc->options);
+    } else {
+        if (!source->is_binary && desc->folder) gpuc_cl_add_folder(source, desc->folder);
+        for (size_t i = 0; i < source->strings.count; i++)
+            gpuc_cl_take_option(source, source->strings.items[i]);
+    }
     gpuc_text_append(&source->code, desc->code, desc->size);
 
     source->desc = *desc;
     source->desc.code = *GPUC_PUSH(char *, source->strings) = gpuc_copy_bytes(desc->code, desc->size);
     source->desc.options = gpuc_add_word(&source->strings, desc->options);
     if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
-    return gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log) ? GPUC_OK
-                                                                                          : GPUC_BROKEN;
+    if (gpuc_is_verbatim()) return GPUC_OK;
+    if (!gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log)) return GPUC_BROKEN;
+    if (source->headers.count)
+        gpuc_work_around("gave the driver copies of headers, since it looks in the working folder first");
+    return GPUC_OK;
 }
 
 static void gpuc_cl_close_aliases(gpuc_aliases *aliases)
@@ -77,6 +86,7 @@ gpuc_status gpuc_cl_close_source(gpuc_cl_source *source, gpuc_status so_far, gpu
     const gpuc_status status = gpuc_cl_drop_program(source->device, &source->native, so_far, log);
     gpuc_cl_close_aliases(&source->folders);
     gpuc_cl_close_aliases(&source->headers);
+    free(source->constants.items);
     gpuc_text_free(&source->code);
     gpuc_text_free(&source->options);
     gpuc_names_free(&source->strings);
@@ -94,6 +104,21 @@ gpuc_status gpuc_cl_export(const gpuc_cl_device *device, void *native, gpuc_text
     return query.status;
 }
 
+static gpuc_status gpuc_cl_specialize(const gpuc_cl_source *source, void **native, gpuc_log *log)
+{
+    for (size_t i = 0; i < source->constants.count; i++) {
+        const gpuc_spec_constant *constant = &source->constants.items[i];
+        const int32_t error = GPUC_CL_TRAILED(source->device, SetProgramSpecializationConstant, *native,
+                                              constant->id, constant->size, &constant->bits);
+        if (error == GPUC_CL_SUCCESS) continue;
+        log->print(log, "specialization constant %u: ", (unsigned)constant->id);
+        return gpuc_cl_drop_program(source->device, native,
+                                    gpuc_cl_check_request(error, "clSetProgramSpecializationConstant", log),
+                                    log);
+    }
+    return GPUC_OK;
+}
+
 static gpuc_status gpuc_cl_make_program(const gpuc_cl_source *source, const gpuc_text *code, void **native,
                                         gpuc_log *log)
 {
@@ -103,8 +128,11 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_source *source, const gpuc
     if (source->desc.language == GPUC_OPENCL_BINARY)
         return GPUC_CL_CREATE(device, log, *native, CreateProgramWithBinary, source->context, 1, &device->id,
                               &code->size, &bytes, NULL);
-    if (source->is_binary)
-        return GPUC_CL_CREATE(device, log, *native, CreateProgramWithIL, source->context, text, code->size);
+    if (source->is_binary) {
+        GPUC_CL_TRY(
+            GPUC_CL_CREATE(device, log, *native, CreateProgramWithIL, source->context, text, code->size));
+        return gpuc_cl_specialize(source, native, log);
+    }
     return GPUC_CL_CREATE(device, log, *native, CreateProgramWithSource, source->context, 1, &text,
                           &code->size)
                ? GPUC_BROKEN
@@ -113,11 +141,13 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_source *source, const gpuc
 
 int32_t gpuc_cl_call_build(const gpuc_cl_source *source, void *native, bool with_names)
 {
-    gpuc_text options =
-        gpuc_new_text("%s %s%s%s", source->salt.option, source->standard,
-                      with_names ? " -cl-kernel-arg-info" : "", gpuc_text_string(&source->options));
-    const int32_t error =
-        source->device->api.BuildProgram(native, 1, &source->device->id, options.data, NULL, NULL);
+    gpuc_text options = GPUC_ZEROED;
+    if (!gpuc_is_verbatim())
+        gpuc_text_printf(&options, "%s %s%s", source->salt.option, source->standard,
+                         with_names ? " -cl-kernel-arg-info" : "");
+    gpuc_text_put(&options, gpuc_text_string(&source->options));
+    const int32_t error = GPUC_CL_TRAILED(source->device, BuildProgram, native, 1, &source->device->id,
+                                          gpuc_text_string(&options), NULL, NULL);
     gpuc_text_free(&options);
     return error;
 }
@@ -147,7 +177,7 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_source *source, const gpu
                                          void **native, gpuc_text *refusal, gpuc_log *log)
 {
     gpuc_text quotable = GPUC_ZEROED;
-    if (!source->is_binary && source->device->runtime.is_simulator)
+    if (!source->is_binary && source->device->runtime.is_simulator && !gpuc_is_verbatim())
         quotable = gpuc_cl_quotable_copy(code->data);
     gpuc_status status = gpuc_cl_make_program(source, quotable.data ? &quotable : code, native, log);
     gpuc_text_free(&quotable);
@@ -159,17 +189,17 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_source *source, const gpu
 
     gpuc_text_truncate(refusal, 0);
     status = gpuc_cl_read_build_log(source, *native, code->data, refusal, log);
-    if (error != GPUC_CL_BUILD_PROGRAM_FAILURE || !refusal->size)
-        gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
-                         refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
-                         gpuc_cl_error_name(NULL, error));
+    gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
+                     refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
+                     gpuc_cl_error_name(NULL, error));
     return gpuc_cl_drop_program(source->device, native, gpuc_cl_worse(status, GPUC_REJECTED), log);
 }
 
 gpuc_status gpuc_cl_compile(const gpuc_cl_source *source, const char *prefix, const char *suffix,
                             void **native, gpuc_text *refusal, gpuc_log *log)
 {
-    if (source->is_binary) return gpuc_cl_compile_whole(source, &source->code, false, native, refusal, log);
+    if (source->is_binary || gpuc_is_verbatim())
+        return gpuc_cl_compile_whole(source, &source->code, false, native, refusal, log);
     const gpuc_cl_device *device = source->device;
     /* The blank line keeps a final backslash from joining the suffix on. The salt is repeated in a comment,
      * for a driver whose cache goes by the text alone. */
@@ -177,7 +207,8 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_source *source, const char *prefix, co
                                    *suffix ? "\n\n" : "", suffix, source->salt.option);
     gpuc_status status = gpuc_cl_compile_whole(source, &code, device->version >= 12, native, refusal, log);
     if (status == GPUC_REJECTED && device->runtime.quirks & GPUC_CL_UNREADABLE_NAMES &&
-        strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
+        strstr(gpuc_text_string(refusal), "Parsing error near '}'") &&
+        gpuc_work_around("built a program without -cl-kernel-arg-info, which the driver fails on"))
         status = gpuc_cl_compile_whole(source, &code, false, native, refusal, log);
     gpuc_text_free(&code);
     return status;
@@ -235,7 +266,7 @@ gpuc_status gpuc_cl_build_text(gpuc_cl_source *source, gpuc_log *log)
     const gpuc_cl_device *device = source->device;
     gpuc_compiler compiler = {gpuc_cl_try_standard, &source, device->first_standard, device->second_standard};
     /* The trial program is built under the user's version too, unless the device may lack that version. */
-    const char *own = source->user_standard;
+    const char *own = gpuc_is_verbatim() ? "" : source->user_standard;
     if (own) {
         const bool is_claimed = strcmp(own, compiler.first) == 0 ||
                                 (device->info.opencl_c_version >= 12 && strcmp(own, "-cl-std=CL1.2") == 0);

@@ -4,6 +4,7 @@
 
 #include "backends/opencl_core/driver.h"
 #include "src/compile/headers.h"
+#include "src/compile/specialize.h"
 
 typedef struct {
     gpuc_cl_device *device;
@@ -15,6 +16,7 @@ typedef struct {
     bool refuses_warnings;     /* gpucheck does the work of -Werror, which is not in `options` */
     const char *user_standard; /* the user's -cl-std, or NULL */
     const char *standard;      /* the -cl-std that it is built with, or "" */
+    gpuc_spec_constants constants;
     gpuc_salt salt;
     gpuc_aliases folders; /* include paths that `options` names by an alias */
     gpuc_aliases headers; /* see gpuc_pin_headers */

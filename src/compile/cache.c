@@ -3,6 +3,7 @@
 #include "src/compile/options.h"
 #include "src/compile/store.h"
 #include "src/compile/toolchain.h"
+#include "src/compile/workarounds.h"
 #include "src/os/cache_dir.h"
 #include "src/os/process.h"
 
@@ -96,7 +97,8 @@ bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope, c
     entry->desc = desc;
     entry->request = scope->digest;
     gpuc_digest_put(&entry->request, what);
-    entry->may_save = *scope->id && gpuc_store_is_on() && gpuc_make_cache_key(entry, &entry->key);
+    entry->may_save =
+        *scope->id && gpuc_store_is_on() && !gpuc_is_verbatim() && gpuc_make_cache_key(entry, &entry->key);
 
     gpuc_text stored = GPUC_ZEROED;
     const bool is_stored = entry->may_save && gpuc_store_read(entry->key, &stored);
@@ -153,7 +155,8 @@ bool gpuc_cache_detour(bool is_on_detour)
 gpuc_salt gpuc_new_salt(void)
 {
     static uint64_t count;
-    gpuc_salt salt;
+    gpuc_salt salt = GPUC_ZEROED;
+    if (gpuc_is_verbatim()) return salt;
     const uint64_t bits =
         gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
     snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);

@@ -59,7 +59,8 @@ GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_detour(bool is_on_detour);
 
 /* An option that defines a macro with a new name, so that a driver's own cache cannot answer in place of its
- * compiler. Those caches notice neither a rebuilt driver nor most environment variables. */
+ * compiler. Those caches notice neither a rebuilt driver nor most environment variables. Under --verbatim it
+ * is empty. */
 typedef struct {
     char option[48];
 } gpuc_salt;

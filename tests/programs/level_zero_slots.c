@@ -50,7 +50,8 @@ static void launch(void *kernel, void *memory, void *shared, void *image, void *
         {GPUC_PASS_SHARED, shared, NULL, 0}, {GPUC_PASS_LOCAL, NULL, NULL, 256},
         {GPUC_PASS_VALUE, NULL, zeros, 16},  {GPUC_PASS_VALUE, NULL, zeros, 16},
         {GPUC_PASS_IMAGE, image, NULL, 0},   {GPUC_PASS_SAMPLER, sampler, NULL, 0}};
-    const gpuc_launch_desc desc = {1, {32, 1, 1}, {0, 0, 0}, {8, 0, 0}, arguments, GPUC_COUNT_OF(arguments)};
+    const gpuc_launch_desc desc = {
+        1, {32, 1, 1}, {0, 0, 0}, {8, 0, 0}, arguments, GPUC_COUNT_OF(arguments), false, {0, 0, 0}};
     SLOT(set_cache_preference, kernel, GPUC_PREFER_L1);
     SLOT(launch, queue, kernel, &desc);
     SLOT(finish, queue);
@@ -78,7 +79,7 @@ static void use_program(void *memory, void *shared, void *image, void *sampler)
 
 static void use_memory(void)
 {
-    const gpuc_image_desc shape = {GPUC_CHANNELS_RGBA, GPUC_SIGNED_INT32, 4, 4};
+    const gpuc_image_desc shape = {GPUC_CHANNELS_RGBA, GPUC_SIGNED_INT32, 4, 4, 1, GPUC_SHAPE_2D, NULL};
     const gpuc_sampler_desc sampling = {false, GPUC_ADDRESS_CLAMP, GPUC_FILTER_NEAREST};
     void *memory, *shared, *staging, *image, *sampler;
     SLOT(allocate, context, GPUC_MEMORY_DEVICE, 512, &memory);
@@ -109,7 +110,7 @@ static void use_memory(void)
 
 int main(int argc, char **argv)
 {
-    const gpuc_driver_desc desc = {NULL, NULL, true};
+    const gpuc_driver_desc desc = {NULL, NULL, true, false};
     gpuc_device_info info = {0};
     void *driver;
     uint32_t count;

@@ -37,6 +37,7 @@ SPELL(cl_sampler, void *);
 SPELL(cl_program, void *);
 SPELL(cl_kernel, void *);
 SPELL(cl_image_format, gpuc_cl_image_format);
+SPELL(cl_image_desc, gpuc_cl_image_desc);
 
 #define SAME_CALL(result, name, parameters) \
     static_assert(std::is_same_v<ours<decltype(&cl##name)>, gpuc_cl##name>, #name);
@@ -75,6 +76,12 @@ SAME_NAMES(SAME_NAME)
                   #field)
 SAME_FIELD(cl_image_format, image_channel_order);
 SAME_FIELD(cl_image_format, image_channel_data_type);
+SAME_FIELD(cl_image_desc, image_type);
+SAME_FIELD(cl_image_desc, image_width);
+SAME_FIELD(cl_image_desc, image_height);
+SAME_FIELD(cl_image_desc, image_depth);
+SAME_FIELD(cl_image_desc, image_array_size);
+SAME_FIELD(cl_image_desc, num_samples);
 SAME_FIELD(cl_buffer_region, origin);
 SAME_FIELD(cl_buffer_region, size);
 SAME_FIELD(cl_name_version, version);

@@ -45,7 +45,8 @@ GPUC_SOURCE(racy, "kernel void last_wins(global int *out, int far) {\n"
 
 static void race(int items, int far)
 {
-    GPUC_LAUNCH(GPUC_KERNEL(racy, "last_wins"), gpuc_group(gpuc_1d(items), 8, 1, 1), GPUC_BUFFER(int, 1), far);
+    GPUC_LAUNCH(GPUC_KERNEL(racy, "last_wins"), gpuc_group(gpuc_1d(items), 8, 1, 1), GPUC_BUFFER(int, 1),
+                far);
     gpuc_sync();
 }
 
