@@ -30,8 +30,8 @@ static bool diff_has_one_kind(const gpuc_run *run)
     return run->devices.count > 0;
 }
 
-/* Devices are paired by backend and name, since ids move and drivers are updated. Runs on one kind of device
- * each are paired whatever the names. */
+/* Devices are paired by backend, label and name, since ids move and drivers are updated. Runs on one kind of
+ * device each are paired whatever the names. */
 static void diff_name_places(size_t side)
 {
     const gpuc_run *run = &diffing.runs[side].run, *later = &diffing.runs[1].run;
@@ -39,7 +39,9 @@ static void diff_name_places(size_t side)
     for (size_t i = 0; i < run->devices.count; i++) {
         const gpuc_run_device *device = single ? later->devices.items : &run->devices.items[i];
         gpuc_text place = {0};
-        gpuc_text_printf(&place, "%s (%s)", device->info.backend, device->info.name);
+        const char *label = device->variant.label;
+        gpuc_text_printf(&place, "%s%s%s (%s)", device->info.backend, label ? "@" : "", label ? label : "",
+                         device->info.name);
         for (size_t k = 0; k < run->devices.count && !single; k++) {
             if (!gpuc_same_kind(device, &run->devices.items[k], false) ||
                 gpuc_same_kind(device, &run->devices.items[k], true))
@@ -70,7 +72,11 @@ static void diff_take_run(size_t side)
     diff_line("%s: %s", side ? "new" : "old", diffing.runs[side].path);
     for (size_t i = 0; i < run->devices.count; i++) {
         const gpuc_device_info *info = &run->devices.items[i].info;
-        diff_line("  %s (%s), driver %s", info->id, info->name, info->driver_version);
+        gpuc_text variant = {0};
+        gpuc_put_variant(&variant, ", ", &run->devices.items[i].variant);
+        diff_line("  %s (%s), driver %s%s", info->id, info->name, info->driver_version,
+                  gpuc_text_string(&variant));
+        gpuc_text_free(&variant);
     }
     for (size_t i = 0; i < run->errors.count; i++)
         diff_line("  ERROR %s", run->errors.items[i]);

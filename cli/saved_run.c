@@ -83,6 +83,11 @@ static void saved_read_device(saved_run *saved, const json *object)
     device->info.driver_version = saved_string(saved, object, "driver");
     device->info.api_version = saved_string(saved, object, "api");
     device->named_by = (uint32_t)saved_number(saved, object, "named_by", UINT32_MAX, 0);
+    device->variant.label = saved_optional_string(saved, object, "label");
+    device->variant.library = saved_optional_string(saved, object, "library");
+    device->variant.tool = saved_optional_string(saved, object, "tool");
+    for (const json *item = saved_items(saved, object, "variables", false); item; item = item->next)
+        if (item->kind == JSON_STRING) *GPUC_PUSH(char *, device->variant.variables) = item->text;
     if (saved->run.devices.count > SAVED_MOST_DEVICES) saved_refuse(saved, "devices", "has more than 4096");
 }
 

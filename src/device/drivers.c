@@ -55,7 +55,7 @@ const gpuc_backend *gpuc_linked_backend(size_t index)
 
 const char *gpuc_macro_leaving_out(const char *name)
 {
-    const size_t length = strcspn(name, ":=");
+    const size_t length = strcspn(name, ":=@");
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_builtins); i++)
         if (strlen(gpuc_builtins[i].name) == length && gpuc_starts_with(name, gpuc_builtins[i].name))
             return gpuc_builtins[i].macro;
@@ -129,12 +129,6 @@ gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend, c
     }
     gpuc_text_free(&log.text);
     return status;
-}
-
-const char *gpuc_tool_watching(const gpuc_device_info *info)
-{
-    if (strcmp(info->platform, "Oclgrind") == 0) return "Oclgrind";
-    return NULL;
 }
 
 gpuc_device_info gpuc_blank_device_info(void)

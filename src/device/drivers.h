@@ -2,6 +2,7 @@
 #ifndef GPUC_DEVICE_DRIVERS_H
 #define GPUC_DEVICE_DRIVERS_H
 
+#include "backends/tools.h"
 #include "include/backend.h"
 #include "src/base/hash.h"
 #include "src/base/text.h"
@@ -34,10 +35,6 @@ GPUC_INTERNAL gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backe
                                            const gpuc_driver_desc *desc, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device, gpuc_device_info *info,
                                         gpuc_text *why);
-
-/* The exact tool that watches this device's kernels in this process, such as "Oclgrind"; or NULL. Guards and
- * pooled memory would blind it. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_tool_watching(const gpuc_device_info *info);
 
 /* Zeroed, with empty strings. */
 GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);

@@ -1,6 +1,7 @@
 #include "src/os/process.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define GPUC_DEPTH_VARIABLE "GPUCHECK_WORKER_DEPTH"
 
@@ -8,6 +9,13 @@ long gpuc_os_worker_depth(void)
 {
     const char *depth = gpuc_os_variable(GPUC_DEPTH_VARIABLE);
     return depth ? strtol(depth, NULL, 10) % 1000 : 0;
+}
+
+bool gpuc_is_overridden(const char *entry, const gpuc_names *settings, size_t first)
+{
+    for (size_t i = first; i < settings->count; i++)
+        if (strncmp(entry, settings->items[i], strcspn(entry, "=") + 1) == 0) return true;
+    return false;
 }
 
 /* The variable stays set, since a library may hold a second copy of gpucheck that must find it too. The child

@@ -2,13 +2,17 @@
 #ifndef GPUC_OS_PROCESS_H
 #define GPUC_OS_PROCESS_H
 
+#include "src/os/file.h"
 #include "src/os/system.h"
 
 typedef struct gpuc_child gpuc_child;
 
 /* The child gets the arguments, folder and environment that this process began with, and no input. It and all
- * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
+ * that it starts end when this process does, however that happens. `settings` are "NAME=value", and override
+ * that environment. `wrapper` is a command that is to run the child, or is empty, as it must be on Windows.
+ * NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper,
+                                              gpuc_text *why);
 /* Up to 4 KiB never block. A failure shows later, when the child ends or times out. */
 GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
 /* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
@@ -47,6 +51,8 @@ GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
 
 /* For the POSIX and Windows halves. A parent puts the numbers of the child's pipes in this variable. */
 #define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
+/* Whether a setting from number `first` on gives a value to the variable of this "NAME=value". */
+GPUC_INTERNAL bool gpuc_is_overridden(const char *entry, const gpuc_names *settings, size_t first);
 /* Returns whether this process is such a child, and if so fills `pipes`. */
 GPUC_INTERNAL bool gpuc_claim_child_pipes(int *pipes, int count);
 

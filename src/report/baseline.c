@@ -34,6 +34,7 @@ bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_
 {
     if (!a || !b) return a == b;
     return strcmp(a->info.backend, b->info.backend) == 0 && strcmp(a->info.name, b->info.name) == 0 &&
+           strcmp(gpuc_label_of(a), gpuc_label_of(b)) == 0 &&
            (!by_driver || strcmp(a->info.driver_version, b->info.driver_version) == 0);
 }
 
@@ -50,15 +51,17 @@ static void gpuc_put_section_term(gpuc_text *to, const char *key, const char *va
 
 static void gpuc_put_section_heading(gpuc_text *to, const gpuc_run *run, const gpuc_run_device *kind)
 {
-    bool needs_driver = false;
+    bool needs_driver = false, needs_label = false;
     for (size_t i = 0; i < run->devices.count; i++) {
         const gpuc_run_device *other = &run->devices.items[i];
         needs_driver |=
             other->selected && gpuc_same_kind(other, kind, false) && !gpuc_same_kind(other, kind, true);
+        needs_label |= other->selected && other->variant.label && strcmp(other->info.name, kind->info.name) == 0;
     }
     gpuc_put_section_term(to, "[backend=", kind->info.backend);
     gpuc_put_section_term(to, " device=", kind->info.name);
     if (needs_driver) gpuc_put_section_term(to, " driver=", kind->info.driver_version);
+    if (needs_label) gpuc_put_section_term(to, " label=", gpuc_label_of(kind));
     gpuc_text_put(to, "]");
 }
 

@@ -24,6 +24,7 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
 {
     gpuc_put_phrase(to, "", device->info.id);
     gpuc_put_phrase(to, " (", device->info.name);
+    if (device->variant.label && !device->variant.tool) gpuc_put_variant(to, ", ", &device->variant);
     gpuc_text_put(to, ")");
 }
 
@@ -39,6 +40,7 @@ static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const cha
             continue;
         gpuc_text_printf(to, "%s  %s", heading, driver->backend);
         heading = "";
+        if (driver->variant.label) gpuc_put_phrase(to, "@", driver->variant.label);
         if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
             gpuc_put_phrase(to, ", ", driver->name);
         gpuc_put_lines(to, is_broken ? ": broken: " : ": ", gpuc_text_string(&driver->log), "    ");
@@ -58,6 +60,7 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
         if (*info->platform) gpuc_put_phrase(to, "; ", info->platform);
         if (*info->driver_version) gpuc_put_phrase(to, "; driver ", info->driver_version);
         if (*info->api_version) gpuc_put_phrase(to, "; ", info->api_version);
+        gpuc_put_variant(to, "\n  ", &run->devices.items[i].variant);
         gpuc_text_put(to, "\n");
     }
     gpuc_put_drivers_tried(to, run, "no device from:\n", false);
@@ -80,6 +83,13 @@ void gpuc_console_note(const char *format, ...)
     gpuc_text_vprintf(&note, format, arguments);
     va_end(arguments);
     gpuc_put_lines(&gpuc_console.notes, "note: ", note.data, "  ");
+    gpuc_text_free(&note);
+}
+
+void gpuc_note_workaround(const char *place, const char *what)
+{
+    gpuc_text note = gpuc_new_text("a workaround%s%s: gpucheck %s", place ? " on " : "", place ? place : "", what);
+    if (!strstr(gpuc_text_string(&gpuc_console.notes), note.data)) gpuc_console_note("%s", note.data);
     gpuc_text_free(&note);
 }
 
@@ -251,9 +261,33 @@ static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
         gpuc_text_put(to, ": " GPUC_NO_TESTS "\n");
 }
 
+/* Whether the two are one test's results on one device, under two of the user's labels. */
+static bool gpuc_are_twins(const gpuc_test_result *a, const gpuc_test_result *b)
+{
+    return a->finished && b->finished && a->device && b->device && a->device->variant.label &&
+           !a->device->variant.tool && !b->device->variant.tool &&
+           strncmp(a->device->info.id, b->device->info.id, strcspn(a->device->info.id, "@") + 1) == 0;
+}
+
+/* Holds each result against that of the first label. */
+static void gpuc_put_changes(gpuc_text *to, const gpuc_run *run)
+{
+    for (size_t i = 0, start = 0; i < run->results.count; i++) {
+        const gpuc_test_result *result = &run->results.items[i], *first = &run->results.items[start];
+        if (first->test != result->test || first->repetition != result->repetition) start = i;
+        for (first = &run->results.items[start]; first < result && !gpuc_are_twins(first, result);)
+            first++;
+        if (first->observed == result->observed) continue;
+        gpuc_put_phrase(to, "changed: ", result->test->name);
+        gpuc_text_printf(to, " %s on %s, and %s on %s\n", gpuc_verdict_word(first->observed),
+                         first->device->info.id, gpuc_verdict_word(result->observed), result->device->info.id);
+    }
+}
+
 void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
 {
     gpuc_text_put(to, gpuc_text_string(&gpuc_console.notes));
+    gpuc_put_changes(to, run);
     if (!run->lacks_device) gpuc_put_drivers_tried(to, run, "no device from:\n", true);
     for (size_t i = 0; i < run->devices.count; i++) {
         if (!run->devices.items[i].selected) continue;

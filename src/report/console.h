@@ -23,6 +23,8 @@ GPUC_INTERNAL void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run);
 
 /* Adds a line about the whole run to the summary. It changes no verdict. */
 GPUC_INTERNAL void gpuc_console_note(const char *format, ...) GPUC_PRINTF(1, 2);
+/* A note that is made once for each place, which is a device's id or NULL. See gpuc_work_around. */
+GPUC_INTERNAL void gpuc_note_workaround(const char *place, const char *what);
 
 /* The console's paragraphs, for other reports to hold. */
 GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);

@@ -93,6 +93,16 @@ static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_
     gpuc_text_free(&text);
 }
 
+static void gpuc_put_json_variant(gpuc_text *to, const gpuc_variant *variant)
+{
+    if (variant->label) gpuc_put_json(to, ",\"label\":", variant->label);
+    if (variant->library) gpuc_put_json(to, ",\"library\":", variant->library);
+    if (variant->tool) gpuc_put_json(to, ",\"tool\":", variant->tool);
+    for (size_t i = 0; i < variant->variables.count; i++)
+        gpuc_put_json(to, i ? "," : ",\"variables\":[", variant->variables.items[i]);
+    if (variant->variables.count) gpuc_text_put(to, "]");
+}
+
 static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
 {
     for (size_t i = 0, written = 0; i < run->devices.count; i++) {
@@ -105,6 +115,7 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
         gpuc_put_json(to, ",\"platform\":", info->platform);
         gpuc_put_json(to, ",\"driver\":", info->driver_version);
         gpuc_put_json(to, ",\"api\":", info->api_version);
+        gpuc_put_json_variant(to, &run->devices.items[i].variant);
         if (run->devices.items[i].named_by)
             gpuc_text_printf(to, ",\"named_by\":%u", (unsigned)run->devices.items[i].named_by);
         gpuc_text_put(to, "}");

@@ -69,6 +69,24 @@ static void gpuc_put_xml_case(gpuc_text *to, const gpuc_run *run, const gpuc_ent
     gpuc_text_free(&text);
 }
 
+/* Says what each label stands for. */
+static void gpuc_put_xml_labels(gpuc_text *to, const gpuc_run *run)
+{
+    size_t written = 0;
+    for (size_t i = 0; i < run->devices.count; i++) {
+        const gpuc_run_device *device = &run->devices.items[i];
+        if (!device->selected || !device->variant.label) continue;
+        gpuc_text about = gpuc_new_text("%s", device->info.name);
+        gpuc_put_variant(&about, ", ", &device->variant);
+        gpuc_text_put(to, written++ ? "      <property" : "    <properties>\n      <property");
+        gpuc_put_attribute(to, "name", device->info.id, strlen(device->info.id));
+        gpuc_put_attribute(to, "value", about.data, about.size);
+        gpuc_text_put(to, "/>\n");
+        gpuc_text_free(&about);
+    }
+    if (written) gpuc_text_put(to, "    </properties>\n");
+}
+
 void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
 {
     const gpuc_entries entries = gpuc_list_entries(run, by_test);
@@ -81,6 +99,7 @@ void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
         gpuc_text_put(to, "  <testsuite");
         gpuc_put_attribute(to, "name", name.data, suite);
         gpuc_put_xml_totals(to, entries.items + at, end - at, by_test);
+        gpuc_put_xml_labels(to, run);
         while (at < end)
             gpuc_put_xml_case(to, run, &entries.items[at++], by_test);
         gpuc_text_put(to, "  </testsuite>\n");

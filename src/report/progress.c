@@ -53,6 +53,12 @@ static void gpuc_weigh_attempts(gpuc_test_result *result)
 
 void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
 {
+    /* What a tool can run, and whether it finds a known failure, says nothing of the test. */
+    const bool is_under_tool = result->device && result->device->judge;
+    if (is_under_tool) result->device->judge(result);
+    if (is_under_tool && result->verdict < GPUC_VERDICT_FAILED) result->expected = GPUC_VERDICT_NOT_RUN;
+    if (is_under_tool && result->verdict >= GPUC_VERDICT_FAILED && result->expected > GPUC_VERDICT_SKIPPED)
+        result->expected = result->verdict;
     if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
     if (result->first_failure) gpuc_weigh_attempts(result);
     const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;

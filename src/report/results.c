@@ -1,5 +1,6 @@
 #include "src/report/results.h"
 #include "src/os/terminal.h"
+#include "src/report/escape.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,20 @@ const char *gpuc_verdict_word(gpuc_test_verdict verdict)
 const char *gpuc_result_place(const gpuc_test_result *result)
 {
     return result->device ? result->device->info.id : result->test->host_only ? "host" : "no device";
+}
+
+const char *gpuc_label_of(const gpuc_run_device *device)
+{
+    return device->variant.label ? device->variant.label : "none";
+}
+
+void gpuc_put_variant(gpuc_text *to, const char *before, const gpuc_variant *variant)
+{
+    for (size_t i = variant->library ? 0 : 1; i <= variant->variables.count; i++) {
+        const char *part = i ? variant->variables.items[i - 1] : variant->library;
+        gpuc_text_put(to, before);
+        gpuc_put_printable(to, part, strlen(part), NULL);
+    }
 }
 
 size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
@@ -78,6 +93,7 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
         gpuc_text_put(line, result->replay);
         return;
     }
+    if (result->device && run->settings.size) gpuc_text_printf(line, "env%s ", run->settings.data);
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);
@@ -86,6 +102,7 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
                          result->replay_devices ? result->replay_devices : result->device->info.id);
     gpuc_text_printf(line, " --seed=%llu%s", (unsigned long long)result->seed,
                      gpuc_text_string(&run->replay_flags));
+    if (result->device && result->device->variant.tool) gpuc_text_put(line, " --sanitize");
     if (result->test->operand) gpuc_text_put(line, result->test->operand);
 }
 

@@ -26,6 +26,15 @@ typedef struct {
 
 enum { GPUC_EXIT_PASSED = 0, GPUC_EXIT_FAILED = 1, GPUC_EXIT_REFUSED = 2, GPUC_EXIT_NOTHING_RAN = 77 };
 
+/* How the workers of a driver are started. All zeros mean in the usual way. */
+typedef struct {
+    const char *label;    /* tells its devices from the same ones started in another way; or NULL */
+    const char *library;  /* in place of the vendor's; or NULL */
+    const char *tool;     /* the label of the tool of --sanitize that they run under; or NULL */
+    gpuc_names variables; /* "NAME=value" */
+    gpuc_names wrapper;   /* the words of a command that runs each worker */
+} gpuc_variant;
+
 /* A driver that was tried. */
 typedef struct {
     const char *backend;
@@ -33,7 +42,13 @@ typedef struct {
     char *name;         /* from list_drivers, or NULL */
     gpuc_status status; /* GPUC_ABSENT if it has no device */
     gpuc_text log;      /* why it is absent or broken */
+    gpuc_variant variant;
 } gpuc_run_driver;
+
+typedef struct gpuc_test_result gpuc_test_result;
+
+/* One bit of `named_by` is shared by all the tools, so that one of them must pass some test. */
+#define GPUC_NAMED_BY_SANITIZE (UINT32_C(1) << 31)
 
 typedef struct {
     gpuc_device_info info; /* without what describe_features adds */
@@ -42,9 +57,10 @@ typedef struct {
     bool selected;
     gpuc_verdict_counts counts;
     uint32_t named_by; /* a bit for each part of --device that chose it */
+    gpuc_variant variant;
+    void (*judge)(gpuc_test_result *result); /* may change a result before the baseline sees it; or NULL */
 } gpuc_run_device;
 
-typedef struct gpuc_test_result gpuc_test_result;
 typedef struct gpuc_voter gpuc_voter;
 typedef struct gpuc_recapture gpuc_recapture;
 
@@ -118,6 +134,7 @@ struct gpuc_run {
     const char *program;
     gpuc_text replay_flags; /* quoted, each after a space */
     gpuc_text variables;    /* the variables that set an option, in the same form */
+    gpuc_text settings;     /* the variables that chose the drivers, in the same form */
     const char *filter;     /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
@@ -143,6 +160,10 @@ struct gpuc_run {
 GPUC_INTERNAL const char *gpuc_verdict_word(gpuc_test_verdict verdict);
 /* Its device's id, or "host", or "no device". */
 GPUC_INTERNAL const char *gpuc_result_place(const gpuc_test_result *result);
+/* "none" if it has none. */
+GPUC_INTERNAL const char *gpuc_label_of(const gpuc_run_device *device);
+/* Appends its library and its variables, with `before` in front of each. */
+GPUC_INTERNAL void gpuc_put_variant(gpuc_text *to, const char *before, const gpuc_variant *variant);
 /* Failed, crashed and timed out together. */
 GPUC_INTERNAL size_t gpuc_count_failures(const gpuc_verdict_counts *counts);
 /* Copies the text, and raises the result's verdict to `verdict`. */

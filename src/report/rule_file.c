@@ -37,14 +37,15 @@ static bool gpuc_section_matches(const char *pattern, const char *value)
 static void gpuc_narrow_section(gpuc_rule_file *file, const char *key, const char *pattern)
 {
     const size_t devices = file->run->devices.count;
-    if (!*pattern || !gpuc_has_word("backend device driver", key))
+    if (!*pattern || !gpuc_has_word("backend device driver label", key))
         gpuc_text_put(
             &file->trouble,
-            "a section reads [backend=PATTERN device=PATTERN driver=PATTERN], with any of the three");
+            "a section reads [backend=PATTERN device=PATTERN driver=PATTERN label=PATTERN], with any of the four");
     const bool by_device = strcmp(key, "device") == 0;
     for (size_t i = 0; i < devices; i++) {
         const gpuc_device_info *info = &file->run->devices.items[i].info;
         const char *value = by_device ? info->name : *key == 'b' ? info->backend : info->driver_version;
+        if (*key == 'l') value = gpuc_label_of(&file->run->devices.items[i]);
         if (!gpuc_section_matches(pattern, value) && !(by_device && gpuc_section_matches(pattern, info->id)))
             file->in_section[i] = false;
     }

@@ -24,14 +24,31 @@ int64_t gpuc_start_limit(const gpuc_options *options)
     return options->timeout ? GPUC_MAX(options->timeout, 3 * GPUC_LINK_SECOND) : 0;
 }
 
-gpuc_link *gpuc_link_start(void)
+/* gpucheck's own two variables are always given, so that none is inherited from a test that ran this program. */
+static gpuc_child *gpuc_start_variant(const gpuc_variant *variant, gpuc_text *why)
 {
+    gpuc_names settings = GPUC_ZEROED;
+    for (size_t i = 0; i < variant->variables.count; i++)
+        *GPUC_PUSH(char *, settings) = gpuc_copy_string(variant->variables.items[i]);
+    *GPUC_PUSH(char *, settings) =
+        gpuc_new_text(GPUC_LIBRARY_VARIABLE "=%s", variant->library ? variant->library : "").data;
+    *GPUC_PUSH(char *, settings) =
+        gpuc_new_text(GPUC_TOOL_VARIABLE "=%s", variant->tool ? variant->tool : "").data;
+    gpuc_child *child = gpuc_os_start_child(&settings, &variant->wrapper, why);
+    gpuc_names_free(&settings);
+    return child;
+}
+
+gpuc_link *gpuc_link_start(const gpuc_variant *variant)
+{
+    static const gpuc_variant usual = GPUC_ZEROED;
     gpuc_link *link = GPUC_NEW(gpuc_link, 1);
     *GPUC_PUSH(gpuc_link *, gpuc_links.all) = link;
     /* The marker starts with a byte that UTF-8 never holds, whatever the byte order. */
     link->marker = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
     gpuc_text_put(&link->how_it_ended, "could not be started: ");
-    link->child = gpuc_os_start_child(&link->how_it_ended);
+    link->child = gpuc_start_variant(variant ? variant : &usual, &link->how_it_ended);
+    link->is_wrapped = variant && variant->wrapper.count;
     if (link->child) gpuc_text_truncate(&link->how_it_ended, 0);
     link->ended = !link->child;
     return link;
@@ -107,6 +124,7 @@ bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
                                            "WARNING: MemorySanitizer", "ERROR: AddressSanitizer",
                                            "ERROR: LeakSanitizer"};
     const gpuc_text *output = &link->output;
+    if (link->is_wrapped && gpuc_read_tool_output(output, NULL)) return true;
     for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
         for (size_t i = 0; i < GPUC_COUNT_OF(openings); i++)
             if (strstr(output->data + at, openings[i])) return gpuc_os_has_sanitizer();
@@ -118,6 +136,9 @@ static void gpuc_link_trim_output(gpuc_link *link)
     gpuc_text *output = &link->output;
     if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
     link->dropped_sanitizer_report = gpuc_link_has_sanitizer_report(link);
+    if (link->is_wrapped && !link->dropped_finding.size &&
+        gpuc_read_tool_output(output, &link->dropped_finding) != GPUC_TOOL_HAS_FINDING)
+        gpuc_text_free(&link->dropped_finding);
     link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
     memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
             GPUC_KEPT_OUTPUT);
@@ -168,7 +189,12 @@ static void gpuc_link_time_out(gpuc_link *link)
 bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
 {
     if (link->reported_gone) return false;
-    if (gpuc_link_parse(link, frame)) return true;
+    if (gpuc_link_parse(link, frame)) {
+        /* A wrapper prints only so many findings, so the next test needs a new one. */
+        if (frame->kind == GPUC_FRAME_END && link->is_wrapped && gpuc_link_has_sanitizer_report(link))
+            frame->flags |= GPUC_END_SPENT | GPUC_END_LAST;
+        return true;
+    }
     if (!link->ended && !link->killed) {
         if (link->limit && gpuc_links.clock - link->since > link->limit) gpuc_link_time_out(link);
         return false;
@@ -218,6 +244,8 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     gpuc_text_append(&taken, link->output.data, head);
     if (link->dropped)
         gpuc_text_printf(&taken, "\n[%llu bytes left out]\n", (unsigned long long)link->dropped);
+    if (link->dropped_finding.size) gpuc_text_printf(&taken, "%s\n", link->dropped_finding.data);
+    gpuc_text_free(&link->dropped_finding);
     gpuc_text_append(&taken, link->output.data + head, link->output.size - head);
     gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
@@ -244,6 +272,7 @@ void gpuc_link_free(gpuc_link *link)
     gpuc_text_free(&link->text);
     gpuc_text_free(&link->stream);
     gpuc_text_free(&link->output);
+    gpuc_text_free(&link->dropped_finding);
     gpuc_text_free(&link->how_it_ended);
     free(link);
 }

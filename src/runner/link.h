@@ -14,20 +14,23 @@ typedef struct {
     int64_t discovery_time; /* how long it took to list its driver's devices, if it was asked to */
     gpuc_text text;         /* of the last frame */
     gpuc_child *child;      /* NULL if it could not be started */
+    const char *place;      /* the id of the device that it serves, or NULL */
 
     uint64_t marker;
     gpuc_text stream; /* frames and output, of which the first `parsed` bytes are dealt with */
     size_t parsed;
     gpuc_text output;
     uint64_t dropped; /* bytes cut from the middle of the output */
+    gpuc_text dropped_finding; /* a wrapper's, which may have been among them */
     gpuc_ending ending;
     gpuc_text how_it_ended;
     int64_t killed_at;
     bool text_is_whole, killed, ended, reported_gone, dropped_sanitizer_report;
+    bool is_wrapped;
 } gpuc_link;
 
-/* Starts a worker. Never NULL: one that cannot be started is gone at once. */
-GPUC_INTERNAL gpuc_link *gpuc_link_start(void);
+/* Starts a worker; `variant` may be NULL. Never NULL: one that cannot be started is gone at once. */
+GPUC_INTERNAL gpuc_link *gpuc_link_start(const gpuc_variant *variant);
 /* Sends a command and restarts the time limit. `command` needs no size, hash of cases or marker. */
 GPUC_INTERNAL void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size,
                                   int64_t limit);

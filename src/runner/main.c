@@ -1,5 +1,6 @@
 #include "src/runner/main.h"
 #include "include/interface.h"
+#include "src/compile/workarounds.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
 #include "src/os/terminal.h"
@@ -81,7 +82,7 @@ static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
 {
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) return true;
-    return options->device || options->plugins.count || options->libraries.count;
+    return options->device || options->plugins.count || options->libraries.count || options->sets.count || options->sanitize;
 }
 
 /* TAP's and GoogleTest's tools fail exit code 77, so a skip is 0 to them, and having no device must fail. */
@@ -120,7 +121,8 @@ static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
     for (size_t i = 0; i < run->devices.count; i++)
         if (gpuc_is_idle_device(run, &run->devices.items[i]))
             gpuc_run_error(run,
-                           "--device names %s, and every test skipped on it; --allow-no-device allows that",
+                           "--%s names %s, and every test skipped on it; --allow-no-device allows that",
+                           run->devices.items[i].variant.tool ? "sanitize" : "device",
                            run->devices.items[i].info.id);
 }
 
@@ -160,6 +162,21 @@ static void gpuc_hear_outside_tests(gpuc_event event, const char *text, size_t s
     if (event == GPUC_EVENT_STRAY) gpuc_report_stray(run->is_over ? NULL : run, text);
 }
 
+static void gpuc_hear_workaround_here(const char *what)
+{
+    gpuc_note_workaround(NULL, what);
+}
+
+/* Windows has no env command, and chooses its drivers in the registry. */
+static void gpuc_put_driver_settings(gpuc_text *to)
+{
+    for (char *const *setting = gpuc_os_environment(); *setting && GPUC_OS_PICK(true, false); setting++) {
+        if (!gpuc_is_driver_setting(*setting)) continue;
+        gpuc_text_printf(to, " %.*s=", (int)strcspn(*setting, "="), *setting);
+        gpuc_os_quote(to, strchr(*setting, '=') ? strchr(*setting, '=') + 1 : "");
+    }
+}
+
 /* With a reason in `why`, the exit code is 2 whatever this returns. */
 static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks, gpuc_text *why)
 {
@@ -180,6 +197,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
                          options->operands.items[0]);
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();
+    gpuc_watch_workarounds(options->session.verbatim, gpuc_hear_workaround_here);
     if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
     run->filter = options->filter;
     run->shard = options->shard;
@@ -187,6 +205,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
+    gpuc_put_driver_settings(&run->settings);
     if (!options->list_devices && !gpuc_choose_tests(options, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
     const char *variables = gpuc_text_string(&options->variables);

@@ -42,15 +42,38 @@ static const char *gpuc_option_device(const char *value, void *member)
     return gpuc_option_list(value, member);
 }
 
+/* Whether a label starts here, and runs up to one of the `ends` or to the end. */
+static bool gpuc_starts_with_label(const char *at, const char *ends)
+{
+    const size_t length = strspn(at, GPUC_LABEL_LETTERS);
+    char *label = gpuc_copy_bytes(at, length);
+    const bool is_free = !gpuc_tool_labelled(label) && strcmp(label, "none") != 0;
+    free(label);
+    return length && is_free && strchr(ends, at[length]);
+}
+
+#define GPUC_LABEL_RULE "; a label is lower-case letters, digits and _.-, and is no tool's name, nor \"none\""
+
 static const char *gpuc_option_library(const char *value, void *member)
 {
-    const char *sign = strchr(value, '=');
-    if (!sign || sign == value || !sign[1]) return "BACKEND=FILE";
+    const char *sign = strchr(value, '='), *end = value + strcspn(value, "@=");
+    if (!sign || end == value || !sign[1]) return "BACKEND=FILE";
+    if (end < sign && !gpuc_starts_with_label(end + 1, "=")) return "BACKEND@LABEL=FILE" GPUC_LABEL_RULE;
     const gpuc_option_values *earlier = (const gpuc_option_values *)member;
-    for (size_t i = 0; i < earlier->count; i++)
-        if (strncmp(earlier->items[i], value, (size_t)(sign + 1 - value)) == 0 &&
-            strcmp(earlier->items[i], value) != 0)
-            return "one file for each backend";
+    for (size_t i = 0; i < earlier->count; i++) {
+        if (strcmp(earlier->items[i], value) == 0) return NULL;
+        if (end < sign && strncmp(earlier->items[i], value, (size_t)(sign + 1 - value)) == 0)
+            return "one file for each label";
+    }
+    return gpuc_option_list(value, member);
+}
+
+static const char *gpuc_option_set(const char *value, void *member)
+{
+    const char *name = strchr(value, ':');
+    if (!gpuc_starts_with_label(value, ":") || (name && (name[1] == '=' || !strchr(name, '='))))
+        return "LABEL:NAME=VALUE, or a label alone" GPUC_LABEL_RULE;
+    if (name && gpuc_starts_with(name + 1, "GPUCHECK_")) return "a driver's variable, and none of gpucheck's";
     return gpuc_option_list(value, member);
 }
 
@@ -151,7 +174,7 @@ typedef struct {
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: BACKEND,BACKEND:0-3,part of a name"},
+    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: gpu,BACKEND:0-3,@LABEL,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
@@ -160,6 +183,7 @@ static const gpuc_flag gpuc_flags[] = {
      "do not run a test again to look for races and stray reads"},
     {"verbatim", NULL, GPUC_INTO(switch, session.verbatim), GPUC_FLAG_REPLAYED,
      "run once, and give the driver just what the test wrote"},
+    {"sanitize", NULL, GPUC_INTO(switch, sanitize), 0, "also run under each exact tool that is installed"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
@@ -175,7 +199,9 @@ static const gpuc_flag gpuc_flags[] = {
     {"cache-size", "MIB", GPUC_INTO(count, cache.mebibytes), 0, "the cache's limit (512)"},
     {"plugin", "FILE", GPUC_INTO(list, plugins), GPUC_FLAG_REPLAYED, "add the backend in a shared library"},
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
-     "load FILE in place of the vendor's library"},
+     "load FILE in place of the vendor's library; each is a device"},
+    {"env", "LABEL:NAME=VALUE", GPUC_INTO(set, sets), GPUC_FLAG_REPLAYED,
+     "set a driver's variable; each label is a device"},
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
     {"offload", "WHEN", GPUC_INTO(offload, session.offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
@@ -337,7 +363,7 @@ static bool gpuc_is_ignored_flag(const char *word)
 static void gpuc_check_repeat(const gpuc_flag *flag, const char *earlier, const char *value, gpuc_text *why)
 {
     const bool adds = flag->read == gpuc_option_list || flag->read == gpuc_option_device ||
-                      flag->read == gpuc_option_library || flag->read == gpuc_option_gtest_filter;
+                      flag->read == gpuc_option_library || flag->read == gpuc_option_set || flag->read == gpuc_option_gtest_filter;
     if (adds || !earlier || strcmp(earlier, value) == 0) return;
     if (flag->traits & GPUC_FLAG_ONCE)
         gpuc_text_printf(why, "--%s is given twice: as \"%s\" and as \"%s\"", flag->name, earlier, value);
@@ -392,6 +418,36 @@ static const char *gpuc_join_values(const gpuc_option_values *values, const char
     return joined.data;
 }
 
+/* The tool may have been started by --sanitize, or by the user's own command. */
+static void gpuc_suit_tool(gpuc_options *options, gpuc_text *why)
+{
+    enum { GPUC_INPUTS_UNDER_TOOL = 4096 };
+    static gpuc_text preloaded; /* the options point into it */
+    gpuc_session_options *session = &options->session;
+    const gpuc_tool *tool = gpuc_tool_of_worker();
+    if (tool) {
+        session->verbatim = false; /* it is not the driver that is under test here */
+        session->quick |= tool->wraps;
+        session->offload = GPUC_OFFLOAD_NEVER;
+        if (!session->most_inputs) session->most_inputs = GPUC_INPUTS_UNDER_TOOL;
+    }
+    if (gpuc_os_has_parent()) return;
+    if (gpuc_advice_on_tool()) gpuc_console_note("%s", gpuc_advice_on_tool());
+    if (gpuc_advice_on_tool() && options->sanitize)
+        gpuc_text_put(why, "--sanitize starts the tools itself, and cannot run under one");
+    preloaded = gpuc_preloaded_driver();
+    if (preloaded.size && !options->libraries.count)
+        gpuc_apply_flag(gpuc_find_flag("--library", why), "--library", preloaded.data, options, why);
+}
+
+static void gpuc_settle_modes(gpuc_options *options)
+{
+    gpuc_session_options *session = &options->session;
+    if (!session->verbatim) return;
+    session->quick = options->cache.is_off = true;
+    if (session->offload == GPUC_OFFLOAD_AUTO) session->offload = GPUC_OFFLOAD_NEVER;
+}
+
 static void gpuc_settle_options(gpuc_options *options, const char *const *given, gpuc_text *why)
 {
     const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
@@ -409,8 +465,8 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     else if (options->in_process && (options->isolate || options->retries))
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
-    options->session.quick |= options->session.verbatim;
-    options->cache.is_off |= options->session.verbatim;
+    else if (options->in_process && options->sanitize)
+        gpuc_text_put(why, "--sanitize and --in-process exclude each other");
     /* Bazel lets a test write nowhere else. */
     const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
     if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;
@@ -430,8 +486,11 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     gpuc_text later = GPUC_ZEROED; /* takes the reasons after the first, which are not shown */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
-    /* Valgrind slows a program about 30 times. */
-    options->timeout = INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30);
+#ifdef GPUCHECK_VERBATIM
+    options->session.verbatim = true;
+#endif
+    /* Valgrind slows a program about 30 times, and an exact tool slows a kernel more. */
+    options->timeout = INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 && !gpuc_advice_on_tool() ? 1 : 30);
     options->repeat = 1;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {
@@ -457,6 +516,8 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);
+    gpuc_suit_tool(options, why->size ? &later : why);
+    gpuc_settle_modes(options);
     gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
 }
@@ -468,6 +529,8 @@ bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run)
 
 const char *gpuc_library_for(const gpuc_options *options, const char *backend)
 {
+    const char *own = gpuc_os_variable(GPUC_LIBRARY_VARIABLE);
+    if (gpuc_os_has_parent()) return own && *own ? own : NULL;
     for (size_t i = options->libraries.count; i-- > 0;) {
         const char *value = options->libraries.items[i];
         if (gpuc_skip_prefix(&value, backend) && *value == '=') return value + 1;

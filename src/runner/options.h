@@ -6,6 +6,10 @@
 #include "src/device/session.h"
 #include "src/report/console.h"
 
+#define GPUC_LABEL_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_.-"
+/* A worker is told its driver's library in this variable. */
+#define GPUC_LIBRARY_VARIABLE "GPUCHECK_WORKER_LIBRARY"
+
 typedef GPUC_LIST(const char *) gpuc_option_values;
 
 typedef struct {
@@ -18,11 +22,11 @@ typedef struct {
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, verbose;
+    bool shuffle, isolate, in_process, validate, verbose, sanitize;
     gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_session_options session;
-    gpuc_option_values plugins, libraries, operands;
+    gpuc_option_values plugins, libraries, sets, operands;
     uint32_t retries;
     bool spread, fail_fast, allow_no_device, tap;
     const char *junit, *json, *html, *new_baseline;
@@ -42,7 +46,7 @@ GPUC_INTERNAL void gpuc_read_options(int argc, char **argv, int (*own_flag)(char
 /* True under --fail-fast, once a test has failed. */
 GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The FILE of --library=BACKEND=FILE, or NULL. */
+/* The file that this process is to load for the backend, or NULL. */
 GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
 
 #endif

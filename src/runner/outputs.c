@@ -47,6 +47,7 @@ void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc
 {
     gpuc_kept_output *last = outputs->count ? &outputs->items[outputs->count - 1] : NULL;
     uint64_t number = 0;
+    if (result->device && result->device->variant.tool) return; /* a tool is no independent witness */
     if (kind == GPUC_EVENT_OUTPUT_VOID && size == sizeof number) {
         memcpy(&number, bytes, size);
         if (number < outputs->count) outputs->items[number].is_void = true;

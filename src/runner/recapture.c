@@ -54,7 +54,7 @@ static bool gpuc_write_majority(gpuc_test_result *result, gpuc_text *path)
 bool gpuc_begin_recapture(const gpuc_run *run, gpuc_test_result *result)
 {
     if (!gpuc_recapture_folder || result->verdict < GPUC_VERDICT_FAILED || !result->device ||
-        !result->attempts || gpuc_result_is_excused(result))
+        result->device->variant.tool || !result->attempts || gpuc_result_is_excused(result))
         return false;
     const gpuc_voter *voter = result->voter;
     if (voter && voter->is_split && !voter->majority) {

@@ -120,7 +120,8 @@ static void gpuc_add_worker(gpuc_supervisor *self, gpuc_job_queue *queue, bool i
     slot.options = self->options;
     slot.run = self->run;
     slot.queue = queue;
-    slot.link = link ? link : gpuc_link_start();
+    slot.link = link ? link : gpuc_link_start(queue->device ? &queue->device->variant : NULL);
+    slot.link->place = queue->device ? queue->device->info.id : NULL;
     slot.is_further = is_further;
     slot.alone_since = gpuc_link_clock();
     gpuc_slot_start(&slot);

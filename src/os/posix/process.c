@@ -31,8 +31,7 @@ struct gpuc_child {
     bool hung_up, reaped;
 };
 
-/* How this process began. The lists end with NULL; the environment's first place is kept for
- * GPUC_CHILD_VARIABLE. */
+/* How this process began. */
 static struct {
     gpuc_names arguments, environment;
     gpuc_text folder;
@@ -55,11 +54,8 @@ GPUC_IMPL_BEFORE_START(gpuc_note_origin)
         for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
             *GPUC_PUSH(char *, gpuc_origin.arguments) = gpuc_copy_string(words.data + at);
     gpuc_text_free(&words);
-    *GPUC_PUSH(char *, gpuc_origin.arguments) = NULL;
-    *GPUC_PUSH(char *, gpuc_origin.environment) = NULL;
     for (char **entry = environ; entry && *entry; entry++)
         *GPUC_PUSH(char *, gpuc_origin.environment) = gpuc_copy_string(*entry);
-    *GPUC_PUSH(char *, gpuc_origin.environment) = NULL;
     gpuc_os_real_path(".", &gpuc_origin.folder);
 }
 
@@ -90,7 +86,8 @@ static void gpuc_close_pipes(const int *pipes)
 }
 
 /* Runs between fork and exec, so it may not allocate. */
-static void gpuc_become_child(const char *program, const int *pipes, pid_t parent)
+static void gpuc_become_child(const char *program, char *const *arguments, char *const *environment,
+                              const int *pipes, pid_t parent)
 {
     static const char complaint[] = "gpucheck: cannot run this program again in its first working folder\n";
     setpgid(0, 0);
@@ -108,29 +105,50 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
     close(0);
     if (open("/dev/null", O_RDONLY) == 0 && getppid() == parent &&
         (!gpuc_origin.folder.data || chdir(gpuc_origin.folder.data) == 0))
-        execve(program, gpuc_origin.arguments.items, gpuc_origin.environment.items);
+        execve(program, arguments, environment);
     gpuc_write_fully(2, complaint, sizeof complaint - 1);
     _exit(127);
 }
 
-gpuc_child *gpuc_os_start_child(gpuc_text *why)
+static pid_t gpuc_fork_child(char *program, const gpuc_names *settings, const gpuc_names *wrapper,
+                             const int *pipes)
+{
+    gpuc_names words = GPUC_ZEROED, environment = GPUC_ZEROED; /* they only borrow their strings */
+    char variable[96];
+    snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%d %d %d", pipes[0], pipes[1], pipes[2]);
+    *GPUC_PUSH(char *, environment) = variable;
+    for (size_t i = 0; i < gpuc_origin.environment.count; i++)
+        if (!gpuc_is_overridden(gpuc_origin.environment.items[i], settings, 0))
+            *GPUC_PUSH(char *, environment) = gpuc_origin.environment.items[i];
+    for (size_t i = 0; i < settings->count; i++)
+        if (!gpuc_is_overridden(settings->items[i], settings, i + 1))
+            *GPUC_PUSH(char *, environment) = settings->items[i];
+    *GPUC_PUSH(char *, environment) = NULL;
+    for (size_t i = 0; i < wrapper->count; i++)
+        *GPUC_PUSH(char *, words) = wrapper->items[i];
+    for (size_t i = 0; i < gpuc_origin.arguments.count; i++)
+        *GPUC_PUSH(char *, words) = i == 0 && wrapper->count ? program : gpuc_origin.arguments.items[i];
+    *GPUC_PUSH(char *, words) = NULL;
+    const pid_t parent = getpid(), id = fork();
+    if (id == 0)
+        gpuc_become_child(wrapper->count ? wrapper->items[0] : program, words.items, environment.items, pipes,
+                          parent);
+    free(words.items);
+    free(environment.items);
+    return id;
+}
+
+gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper, gpuc_text *why)
 {
     gpuc_child ours = {-1, {-1, -1, -1}, false, false};
     int theirs[GPUC_PIPE_COUNT] = {-1, -1, -1};
-    char variable[96];
     gpuc_text program = GPUC_ZEROED;
     /* The real path keeps the process's name; the link still works once a rebuild has replaced the file. */
     if (!gpuc_os_program_path(&program)) gpuc_text_put(&program, "/proc/self/exe");
     if (gpuc_open_pipe(&theirs[GPUC_PIPE_COMMANDS], &ours.pipes[GPUC_PIPE_COMMANDS]) &&
         gpuc_open_pipe(&ours.pipes[GPUC_PIPE_REPORTS], &theirs[GPUC_PIPE_REPORTS]) &&
-        gpuc_open_pipe(&theirs[GPUC_PIPE_LIFELINE], &ours.pipes[GPUC_PIPE_LIFELINE])) {
-        const pid_t parent = getpid();
-        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%d %d %d", theirs[0], theirs[1], theirs[2]);
-        gpuc_origin.environment.items[0] = variable;
-        ours.id = fork();
-        if (ours.id == 0) gpuc_become_child(program.data, theirs, parent);
-        gpuc_origin.environment.items[0] = NULL;
-    }
+        gpuc_open_pipe(&theirs[GPUC_PIPE_LIFELINE], &ours.pipes[GPUC_PIPE_LIFELINE]))
+        ours.id = gpuc_fork_child(program.data, settings, wrapper, theirs);
     if (ours.id < 0) gpuc_text_put(why, strerror(errno));
     gpuc_text_free(&program);
     gpuc_close_pipes(theirs);

@@ -68,20 +68,30 @@ GPUC_IMPL_BEFORE_START(gpuc_note_origin)
     gpuc_origin.folder = _wgetcwd(NULL, 0);
 }
 
-/* GPUC_CHILD_VARIABLE, then the environment that this process began with. Release it with free. */
-static wchar_t *gpuc_child_environment(HANDLE commands)
+static void gpuc_add_to_block(gpuc_text *block, const char *entry)
 {
-    char variable[64];
-    const int length =
-        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
-    size_t count = 0;
-    while (gpuc_origin.environment && gpuc_origin.environment[count])
-        count += wcslen(gpuc_origin.environment + count) + 1;
-    wchar_t *block = GPUC_NEW(wchar_t, (size_t)length + count + 2);
-    for (int i = 0; i < length; i++)
-        block[i] = (wchar_t)variable[i];
-    if (count) memcpy(block + length + 1, gpuc_origin.environment, count * sizeof *block);
-    return block;
+    wchar_t *wide = gpuc_win_wide(entry);
+    gpuc_text_append(block, wide, (wcslen(wide) + 1) * sizeof *wide);
+    free(wide);
+}
+
+/* GPUC_CHILD_VARIABLE, the environment that this process began with, and the settings. Free it when done. */
+static wchar_t *gpuc_child_environment(HANDLE commands, const gpuc_names *settings)
+{
+    gpuc_text block = GPUC_ZEROED, entry = gpuc_new_text(GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    gpuc_add_to_block(&block, entry.data);
+    for (const wchar_t *at = gpuc_origin.environment; at && *at; at += wcslen(at) + 1) {
+        gpuc_text_truncate(&entry, 0);
+        gpuc_win_put(&entry, at);
+        if (!gpuc_is_overridden(entry.data, settings, 0))
+            gpuc_text_append(&block, at, (wcslen(at) + 1) * sizeof *at);
+    }
+    for (size_t i = 0; i < settings->count; i++)
+        if (!gpuc_is_overridden(settings->items[i], settings, i + 1))
+            gpuc_add_to_block(&block, settings->items[i]);
+    gpuc_add_to_block(&block, "");
+    gpuc_text_free(&entry);
+    return (wchar_t *)(void *)block.data;
 }
 
 /* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
@@ -155,7 +165,7 @@ static bool gpuc_prepare_child(gpuc_child *child, HANDLE *theirs)
            CreatePipe(&theirs[3], &child->commands, NULL, 1 << 16);
 }
 
-gpuc_child *gpuc_os_start_child(gpuc_text *why)
+gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper GPUC_IMPL_MAYBE_UNUSED, gpuc_text *why)
 {
     gpuc_child *child = GPUC_NEW(gpuc_child, 1);
     gpuc_win_launch launch = GPUC_ZEROED;
@@ -164,7 +174,7 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
         launch.program = program.data;
         launch.line = GetCommandLineW();
         launch.folder = gpuc_origin.folder;
-        launch.environment = gpuc_child_environment(launch.inherited[3]);
+        launch.environment = gpuc_child_environment(launch.inherited[3], settings);
         launch.job = child->job;
         child->process = gpuc_win_start(&launch);
     }
