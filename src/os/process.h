@@ -26,6 +26,8 @@ typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_
 GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
 /* Also kills the processes that it started. */
 GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
+/* Asks it to print where it is and end, where the system allows that. Kill it a moment later. */
+GPUC_INTERNAL void gpuc_os_interrupt_child(gpuc_child *child);
 GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
 
 /* In the child. */

@@ -37,11 +37,16 @@ GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
 /* A monotonic clock, whose zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_sleep(int milliseconds);
 /* Lets another thread have this core, if one is waiting. */
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_yield(void);
 
-/* Serialises the threads of a test. Not recursive. */
-GPUC_INTERNAL void gpuc_os_lock(void);
-GPUC_INTERNAL void gpuc_os_unlock(void);
+/* Two mutexes serialise the threads of a test: see gpuc_enter. They are not recursive. */
+typedef enum { GPUC_DEVICE_MUTEX, GPUC_TEST_MUTEX } gpuc_mutex;
+GPUC_INTERNAL void gpuc_os_acquire(gpuc_mutex mutex);
+GPUC_INTERNAL void gpuc_os_release(gpuc_mutex mutex);
+/* "The lock" is both of them. */
+#define gpuc_os_lock() (gpuc_os_acquire(GPUC_DEVICE_MUTEX), gpuc_os_acquire(GPUC_TEST_MUTEX))
+#define gpuc_os_unlock() (gpuc_os_release(GPUC_TEST_MUTEX), gpuc_os_release(GPUC_DEVICE_MUTEX))
 
 #endif

@@ -24,7 +24,8 @@ int64_t gpuc_start_limit(const gpuc_options *options)
     return options->timeout ? GPUC_MAX(options->timeout, 3 * GPUC_LINK_SECOND) : 0;
 }
 
-/* gpucheck's own two variables are always given, so that none is inherited from a test that ran this program. */
+/* gpucheck's own two variables are always given, so that none is inherited from a test that ran this program.
+ */
 static gpuc_child *gpuc_start_variant(const gpuc_variant *variant, gpuc_text *why)
 {
     gpuc_names settings = GPUC_ZEROED;
@@ -71,7 +72,8 @@ void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, 
 void gpuc_link_kill(gpuc_link *link, gpuc_ending ending, const char *how)
 {
     if (link->killed) return;
-    if (link->child) gpuc_os_kill_child(link->child);
+    if (link->child)
+        (ending == GPUC_ENDED_BY_TIMEOUT ? gpuc_os_interrupt_child : gpuc_os_kill_child)(link->child);
     link->killed = true;
     link->killed_at = gpuc_links.clock;
     link->ending = ending;
@@ -199,6 +201,8 @@ bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
         if (link->limit && gpuc_links.clock - link->since > link->limit) gpuc_link_time_out(link);
         return false;
     }
+    if (!link->ended && gpuc_links.clock - link->killed_at > GPUC_LINK_SECOND)
+        gpuc_os_kill_child(link->child);
     /* A process that is stuck inside a driver may never die. */
     if (!link->ended && gpuc_links.clock - link->killed_at < 10 * GPUC_LINK_SECOND) return false;
     const gpuc_frame gone = {0, link->ending, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};

@@ -235,6 +235,11 @@ void gpuc_os_kill_child(gpuc_child *child)
     kill(-child->id, SIGKILL);
 }
 
+void gpuc_os_interrupt_child(gpuc_child *child)
+{
+    if (!child->reaped) kill(child->id, GPUC_TIME_OUT_SIGNAL);
+}
+
 void gpuc_os_free_child(gpuc_child *child)
 {
     gpuc_os_kill_child(child);

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -66,6 +67,11 @@ FILE *gpuc_os_temporary_file(void)
     return descriptor >= 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(descriptor, "w+") : NULL;
 }
 
+void gpuc_os_sleep(int milliseconds)
+{
+    poll(NULL, 0, milliseconds);
+}
+
 void gpuc_os_yield(void)
 {
     sched_yield();
@@ -83,19 +89,20 @@ int64_t gpuc_os_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static pthread_mutex_t gpuc_os_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t gpuc_os_mutexes[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 
-void gpuc_os_lock(void)
+void gpuc_os_acquire(gpuc_mutex mutex)
 {
-    pthread_mutex_lock(&gpuc_os_mutex);
+    pthread_mutex_lock(&gpuc_os_mutexes[mutex]);
 }
 
-void gpuc_os_unlock(void)
+void gpuc_os_release(gpuc_mutex mutex)
 {
-    pthread_mutex_unlock(&gpuc_os_mutex);
+    pthread_mutex_unlock(&gpuc_os_mutexes[mutex]);
 }
 
 bool gpuc_os_is_locked(void)
 {
-    return pthread_mutex_trylock(&gpuc_os_mutex) != 0 || pthread_mutex_unlock(&gpuc_os_mutex) != 0;
+    pthread_mutex_t *mutex = &gpuc_os_mutexes[GPUC_DEVICE_MUTEX];
+    return pthread_mutex_trylock(mutex) != 0 || pthread_mutex_unlock(mutex) != 0;
 }

@@ -165,7 +165,8 @@ static bool gpuc_prepare_child(gpuc_child *child, HANDLE *theirs)
            CreatePipe(&theirs[3], &child->commands, NULL, 1 << 16);
 }
 
-gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper GPUC_IMPL_MAYBE_UNUSED, gpuc_text *why)
+gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper GPUC_IMPL_MAYBE_UNUSED,
+                                gpuc_text *why)
 {
     gpuc_child *child = GPUC_NEW(gpuc_child, 1);
     gpuc_win_launch launch = GPUC_ZEROED;
@@ -265,6 +266,11 @@ gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how)
 void gpuc_os_kill_child(gpuc_child *child)
 {
     TerminateJobObject(child->job, 1);
+}
+
+void gpuc_os_interrupt_child(gpuc_child *child)
+{
+    gpuc_os_kill_child(child);
 }
 
 void gpuc_os_free_child(gpuc_child *child)

@@ -94,6 +94,11 @@ FILE *gpuc_os_temporary_file(void)
     return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bD") : NULL;
 }
 
+void gpuc_os_sleep(int milliseconds)
+{
+    Sleep((DWORD)milliseconds);
+}
+
 void gpuc_os_yield(void)
 {
     SwitchToThread();
@@ -118,14 +123,14 @@ intptr_t gpuc_os_valgrind_errors(void)
     return -1;
 }
 
-static SRWLOCK gpuc_os_mutex = SRWLOCK_INIT;
+static SRWLOCK gpuc_os_mutexes[] = {SRWLOCK_INIT, SRWLOCK_INIT};
 
-void gpuc_os_lock(void)
+void gpuc_os_acquire(gpuc_mutex mutex)
 {
-    AcquireSRWLockExclusive(&gpuc_os_mutex);
+    AcquireSRWLockExclusive(&gpuc_os_mutexes[mutex]);
 }
 
-void gpuc_os_unlock(void)
+void gpuc_os_release(gpuc_mutex mutex)
 {
-    ReleaseSRWLockExclusive(&gpuc_os_mutex);
+    ReleaseSRWLockExclusive(&gpuc_os_mutexes[mutex]);
 }
