@@ -65,16 +65,20 @@ static bool gpuc_locate_compute_sanitizer(gpuc_names *words)
     gpuc_text_free(&command);
     const char *root = gpuc_os_variable("CUDA_HOME");
     if (!root) root = gpuc_os_variable("CUDA_PATH");
-    return gpuc_add_if_file(words, gpuc_new_text("%s/bin/compute-sanitizer", root ? root : "/usr/local/cuda"));
+    return gpuc_add_if_file(words,
+                            gpuc_new_text("%s/bin/compute-sanitizer", root ? root : "/usr/local/cuda"));
 }
 
 bool gpuc_locate_tool(const gpuc_tool *tool, gpuc_names *words)
 {
     /* gpucheck judges API errors itself, and reads back whole buffers, unset parts too. The tool prints
      * nothing after its limit, so a worker is replaced after a finding. */
-    static const char *const flags[] = {"--prefix=" GPUC_TOOL_PREFIX,   "--print-limit=3",
-                                        "--show-backtrace=device",      "--report-api-errors=no",
-                                        "--check-api-memory-access=no", "--require-cuda-init=no",
+    static const char *const flags[] = {"--prefix=" GPUC_TOOL_PREFIX,
+                                        "--print-limit=3",
+                                        "--show-backtrace=device",
+                                        "--report-api-errors=no",
+                                        "--check-api-memory-access=no",
+                                        "--require-cuda-init=no",
                                         "--target-processes=application-only"};
     if (GPUC_OS_PICK(false, true)) return false;
     if (!tool->wraps) return gpuc_locate_oclgrind(words);

@@ -10,9 +10,9 @@
 
 typedef struct {
     const char *label, *backend;
-    const char *install;     /* what to install, in words */
-    bool wraps;              /* it is a command that runs a worker; otherwise it is a driver of its own */
-    bool finds_only_races;   /* so it has nothing to say of a test that allows them */
+    const char *install;   /* what to install, in words */
+    bool wraps;            /* it is a command that runs a worker; otherwise it is a driver of its own */
+    bool finds_only_races; /* so it has nothing to say of a test that allows them */
     bool finds_unset_memory;
 } gpuc_tool;
 

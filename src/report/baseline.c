@@ -56,7 +56,8 @@ static void gpuc_put_section_heading(gpuc_text *to, const gpuc_run *run, const g
         const gpuc_run_device *other = &run->devices.items[i];
         needs_driver |=
             other->selected && gpuc_same_kind(other, kind, false) && !gpuc_same_kind(other, kind, true);
-        needs_label |= other->selected && other->variant.label && strcmp(other->info.name, kind->info.name) == 0;
+        needs_label |=
+            other->selected && other->variant.label && strcmp(other->info.name, kind->info.name) == 0;
     }
     gpuc_put_section_term(to, "[backend=", kind->info.backend);
     gpuc_put_section_term(to, " device=", kind->info.name);

@@ -88,7 +88,8 @@ void gpuc_console_note(const char *format, ...)
 
 void gpuc_note_workaround(const char *place, const char *what)
 {
-    gpuc_text note = gpuc_new_text("a workaround%s%s: gpucheck %s", place ? " on " : "", place ? place : "", what);
+    gpuc_text note =
+        gpuc_new_text("a workaround%s%s: gpucheck %s", place ? " on " : "", place ? place : "", what);
     if (!strstr(gpuc_text_string(&gpuc_console.notes), note.data)) gpuc_console_note("%s", note.data);
     gpuc_text_free(&note);
 }
@@ -280,7 +281,8 @@ static void gpuc_put_changes(gpuc_text *to, const gpuc_run *run)
         if (first->observed == result->observed) continue;
         gpuc_put_phrase(to, "changed: ", result->test->name);
         gpuc_text_printf(to, " %s on %s, and %s on %s\n", gpuc_verdict_word(first->observed),
-                         first->device->info.id, gpuc_verdict_word(result->observed), result->device->info.id);
+                         first->device->info.id, gpuc_verdict_word(result->observed),
+                         result->device->info.id);
     }
 }
 

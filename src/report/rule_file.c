@@ -38,9 +38,8 @@ static void gpuc_narrow_section(gpuc_rule_file *file, const char *key, const cha
 {
     const size_t devices = file->run->devices.count;
     if (!*pattern || !gpuc_has_word("backend device driver label", key))
-        gpuc_text_put(
-            &file->trouble,
-            "a section reads [backend=PATTERN device=PATTERN driver=PATTERN label=PATTERN], with any of the four");
+        gpuc_text_put(&file->trouble, "a section reads [backend=PATTERN device=PATTERN driver=PATTERN "
+                                      "label=PATTERN], with any of the four");
     const bool by_device = strcmp(key, "device") == 0;
     for (size_t i = 0; i < devices; i++) {
         const gpuc_device_info *info = &file->run->devices.items[i].info;

@@ -53,7 +53,8 @@ void gpuc_read_device_choice(const char *list, const gpuc_names *backends, gpuc_
         term->word = gpuc_copy_lowered(first, size);
         for (size_t i = 0; i < backends->count && !term->backend; i++) {
             const char *rest = term->word;
-            if (gpuc_skip_prefix(&rest, backends->items[i]) && (!*rest || *rest == '@' || gpuc_read_id_range(rest, term)))
+            if (gpuc_skip_prefix(&rest, backends->items[i]) &&
+                (!*rest || *rest == '@' || gpuc_read_id_range(rest, term)))
                 term->backend = backends->items[i];
         }
         const char *sign = strchr(term->word, '@');

@@ -11,8 +11,8 @@ GPUC_INTERNAL bool gpuc_refuse_left_out(const char *flag, const char *value, gpu
 GPUC_INTERNAL void gpuc_read_device_choice(const char *list, const gpuc_names *backends, gpuc_text *why);
 /* Whether the list could mean a device of this driver that is numbered `first` or higher. */
 GPUC_INTERNAL bool gpuc_choice_reaches(const gpuc_run_driver *driver, size_t first);
-/* Selects among the run's devices; a tool's only by its label. False, with the reason, if some part of the list
- * matches none. */
+/* Selects among the run's devices; a tool's only by its label. False, with the reason, if some part of the
+ * list matches none. */
 GPUC_INTERNAL bool gpuc_choose_devices(gpuc_run *run, gpuc_text *why);
 
 #endif

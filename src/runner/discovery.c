@@ -72,7 +72,8 @@ static bool gpuc_ask_for_names(const gpuc_options *options, size_t backend, cons
 static void gpuc_add_drivers(gpuc_run *run, const gpuc_text *names, const gpuc_variant *variant)
 {
     /* The user's own library stands for all of the backend's drivers. */
-    const char *at = names->data + strlen(names->data), *end = variant->library ? at : names->data + names->size;
+    const char *at = names->data + strlen(names->data),
+               *end = variant->library ? at : names->data + names->size;
     do {
         at += at < end;
         gpuc_run_driver *driver = GPUC_PUSH(gpuc_run_driver, run->drivers);
@@ -94,7 +95,8 @@ static void gpuc_add_backend_drivers(const gpuc_options *options, gpuc_run *run,
     for (size_t i = 0; i < variants.count && !why->size; i++) {
         const gpuc_variant *variant = &variants.items[i];
         gpuc_text own = GPUC_ZEROED; /* its variables may bring other drivers */
-        if (!variant->variables.count || variant->library || gpuc_ask_for_names(options, index, variant, &own))
+        if (!variant->variables.count || variant->library ||
+            gpuc_ask_for_names(options, index, variant, &own))
             gpuc_add_drivers(run, own.size ? &own : names, variant);
         else if (!gpuc_os_interruption())
             gpuc_text_printf(why, "--env: cannot use %s under %s: %s", backend, variant->label, own.data);
@@ -151,8 +153,8 @@ static void gpuc_start_discovery(const gpuc_options *options, gpuc_run *run)
             continue;
         }
         run->drivers.items[kept++] = driver;
-        *GPUC_PUSH(gpuc_link *, gpuc_discovery_workers) =
-            gpuc_ask_new_worker(options, GPUC_COMMAND_DESCRIBE, driver.backend_index, driver.name, &driver.variant);
+        *GPUC_PUSH(gpuc_link *, gpuc_discovery_workers) = gpuc_ask_new_worker(
+            options, GPUC_COMMAND_DESCRIBE, driver.backend_index, driver.name, &driver.variant);
     }
     run->drivers.count = kept;
 }
@@ -196,9 +198,9 @@ static void gpuc_finish_discovery(gpuc_run *run, gpuc_text *why)
         gpuc_collect_devices(run, i, &number);
         if (gpuc_os_interruption()) return;
         if (driver->status == GPUC_BROKEN && is_wanted)
-            gpuc_run_error(run, "%s%s%s%s%s failed at discovery\n%s", driver->backend, variant->label ? "@" : "",
-                           variant->label ? variant->label : "", file ? " driver " : "", file ? file : "",
-                           driver->log.data);
+            gpuc_run_error(run, "%s%s%s%s%s failed at discovery\n%s", driver->backend,
+                           variant->label ? "@" : "", variant->label ? variant->label : "",
+                           file ? " driver " : "", file ? file : "", driver->log.data);
         if (driver->status == GPUC_ABSENT && variant->library && !why->size)
             gpuc_text_printf(why, "--%s: %s gives no %s device: %s", variant->tool ? "sanitize" : "library",
                              variant->library, driver->backend, driver->log.data);
@@ -215,7 +217,8 @@ static void gpuc_check_labelled(const gpuc_options *options, const gpuc_run *run
             has_device |= run->devices.items[k].variant.variables.items == variant->variables.items;
         if (!has_device) gpuc_text_printf(why, "--env: there is no device under %s", variant->label);
         if (variant->label && options->in_process && !why->size)
-            gpuc_text_put(why, "--in-process has no labels: give it one --library, and set the variables yourself");
+            gpuc_text_put(
+                why, "--in-process has no labels: give it one --library, and set the variables yourself");
     }
 }
 

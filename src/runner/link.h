@@ -20,7 +20,7 @@ typedef struct {
     gpuc_text stream; /* frames and output, of which the first `parsed` bytes are dealt with */
     size_t parsed;
     gpuc_text output;
-    uint64_t dropped; /* bytes cut from the middle of the output */
+    uint64_t dropped;          /* bytes cut from the middle of the output */
     gpuc_text dropped_finding; /* a wrapper's, which may have been among them */
     gpuc_ending ending;
     gpuc_text how_it_ended;

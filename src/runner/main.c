@@ -82,7 +82,8 @@ static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
 {
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) return true;
-    return options->device || options->plugins.count || options->libraries.count || options->sets.count || options->sanitize;
+    return options->device || options->plugins.count || options->libraries.count || options->sets.count ||
+           options->sanitize;
 }
 
 /* TAP's and GoogleTest's tools fail exit code 77, so a skip is 0 to them, and having no device must fail. */
@@ -120,8 +121,7 @@ static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
         return;
     for (size_t i = 0; i < run->devices.count; i++)
         if (gpuc_is_idle_device(run, &run->devices.items[i]))
-            gpuc_run_error(run,
-                           "--%s names %s, and every test skipped on it; --allow-no-device allows that",
+            gpuc_run_error(run, "--%s names %s, and every test skipped on it; --allow-no-device allows that",
                            run->devices.items[i].variant.tool ? "sanitize" : "device",
                            run->devices.items[i].info.id);
 }

@@ -174,7 +174,8 @@ typedef struct {
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: gpu,BACKEND:0-3,@LABEL,part of a name"},
+    {"device", "LIST", GPUC_INTO(device, devices), 0,
+     "choose devices: gpu,BACKEND:0-3,@LABEL,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
@@ -363,7 +364,8 @@ static bool gpuc_is_ignored_flag(const char *word)
 static void gpuc_check_repeat(const gpuc_flag *flag, const char *earlier, const char *value, gpuc_text *why)
 {
     const bool adds = flag->read == gpuc_option_list || flag->read == gpuc_option_device ||
-                      flag->read == gpuc_option_library || flag->read == gpuc_option_set || flag->read == gpuc_option_gtest_filter;
+                      flag->read == gpuc_option_library || flag->read == gpuc_option_set ||
+                      flag->read == gpuc_option_gtest_filter;
     if (adds || !earlier || strcmp(earlier, value) == 0) return;
     if (flag->traits & GPUC_FLAG_ONCE)
         gpuc_text_printf(why, "--%s is given twice: as \"%s\" and as \"%s\"", flag->name, earlier, value);
@@ -490,7 +492,8 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     options->session.verbatim = true;
 #endif
     /* Valgrind slows a program about 30 times, and an exact tool slows a kernel more. */
-    options->timeout = INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 && !gpuc_advice_on_tool() ? 1 : 30);
+    options->timeout =
+        INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 && !gpuc_advice_on_tool() ? 1 : 30);
     options->repeat = 1;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {

@@ -69,7 +69,8 @@ static void gpuc_judge_under_lone_tool(gpuc_test_result *result)
     gpuc_state_finding(result);
 }
 
-/* A tool is slow, and a simulator lacks much, so any other failure only means that the test went unchecked. */
+/* A tool is slow, and a simulator lacks much, so any other failure only means that the test went unchecked.
+ */
 static void gpuc_judge_under_tool(gpuc_test_result *result)
 {
     gpuc_names_free(&result->timings);

@@ -49,7 +49,8 @@ bool gpuc_os_make_folder(const char *path)
 bool gpuc_os_remove_file(const char *path)
 {
     wchar_t *wide = gpuc_win_path(path);
-    const bool removed = gpuc_win_check(DeleteFileW(wide));
+    const bool removed = gpuc_win_check(gpuc_os_path_kind(path) == GPUC_PATH_FOLDER ? RemoveDirectoryW(wide)
+                                                                                    : DeleteFileW(wide));
     free(wide);
     return removed;
 }
