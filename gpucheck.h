@@ -1982,7 +1982,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1028101542 1875407"
+#define GPUC_CODE_SUM "447023818 1918832"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2337,12 +2337,17 @@ GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
 /* A monotonic clock, whose zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_sleep(int milliseconds);
 /* Lets another thread have this core, if one is waiting. */
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_yield(void);
 
-/* Serialises the threads of a test. Not recursive. */
-GPUC_INTERNAL void gpuc_os_lock(void);
-GPUC_INTERNAL void gpuc_os_unlock(void);
+/* Two mutexes serialise the threads of a test: see gpuc_enter. They are not recursive. */
+typedef enum { GPUC_DEVICE_MUTEX, GPUC_TEST_MUTEX } gpuc_mutex;
+GPUC_INTERNAL void gpuc_os_acquire(gpuc_mutex mutex);
+GPUC_INTERNAL void gpuc_os_release(gpuc_mutex mutex);
+/* "The lock" is both of them. */
+#define gpuc_os_lock() (gpuc_os_acquire(GPUC_DEVICE_MUTEX), gpuc_os_acquire(GPUC_TEST_MUTEX))
+#define gpuc_os_unlock() (gpuc_os_release(GPUC_TEST_MUTEX), gpuc_os_release(GPUC_DEVICE_MUTEX))
 
 /* ==== src/os/file.c ==== */
 size_t gpuc_os_read_bytes(FILE *file, void *to, size_t size)
@@ -2826,8 +2831,11 @@ bool gpuc_os_peek(const void *address, void **word)
 typedef struct gpuc_child gpuc_child;
 
 /* The child gets the arguments, folder and environment that this process began with, and no input. It and all
- * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
+ * that it starts end when this process does, however that happens. `settings` are "NAME=value", and override
+ * that environment. `wrapper` is a command that is to run the child, or is empty, as it must be on Windows.
+ * NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper,
+                                              gpuc_text *why);
 /* Up to 4 KiB never block. A failure shows later, when the child ends or times out. */
 GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
 /* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
@@ -2841,6 +2849,8 @@ typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_
 GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
 /* Also kills the processes that it started. */
 GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
+/* Asks it to print where it is and end, where the system allows that. Kill it a moment later. */
+GPUC_INTERNAL void gpuc_os_interrupt_child(gpuc_child *child);
 GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
 
 /* In the child. */
@@ -2866,6 +2876,8 @@ GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
 
 /* For the POSIX and Windows halves. A parent puts the numbers of the child's pipes in this variable. */
 #define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
+/* Whether a setting from number `first` on gives a value to the variable of this "NAME=value". */
+GPUC_INTERNAL bool gpuc_is_overridden(const char *entry, const gpuc_names *settings, size_t first);
 /* Returns whether this process is such a child, and if so fills `pipes`. */
 GPUC_INTERNAL bool gpuc_claim_child_pipes(int *pipes, int count);
 
@@ -2919,8 +2931,7 @@ struct gpuc_child {
     bool hung_up, reaped;
 };
 
-/* How this process began. The lists end with NULL; the environment's first place is kept for
- * GPUC_CHILD_VARIABLE. */
+/* How this process began. */
 static struct {
     gpuc_names arguments, environment;
     gpuc_text folder;
@@ -2943,11 +2954,8 @@ GPUC_IMPL_BEFORE_START(gpuc_note_origin)
         for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
             *GPUC_PUSH(char *, gpuc_origin.arguments) = gpuc_copy_string(words.data + at);
     gpuc_text_free(&words);
-    *GPUC_PUSH(char *, gpuc_origin.arguments) = NULL;
-    *GPUC_PUSH(char *, gpuc_origin.environment) = NULL;
     for (char **entry = environ; entry && *entry; entry++)
         *GPUC_PUSH(char *, gpuc_origin.environment) = gpuc_copy_string(*entry);
-    *GPUC_PUSH(char *, gpuc_origin.environment) = NULL;
     gpuc_os_real_path(".", &gpuc_origin.folder);
 }
 
@@ -2978,7 +2986,8 @@ static void gpuc_close_pipes(const int *pipes)
 }
 
 /* Runs between fork and exec, so it may not allocate. */
-static void gpuc_become_child(const char *program, const int *pipes, pid_t parent)
+static void gpuc_become_child(const char *program, char *const *arguments, char *const *environment,
+                              const int *pipes, pid_t parent)
 {
     static const char complaint[] = "gpucheck: cannot run this program again in its first working folder\n";
     setpgid(0, 0);
@@ -2996,29 +3005,50 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
     close(0);
     if (open("/dev/null", O_RDONLY) == 0 && getppid() == parent &&
         (!gpuc_origin.folder.data || chdir(gpuc_origin.folder.data) == 0))
-        execve(program, gpuc_origin.arguments.items, gpuc_origin.environment.items);
+        execve(program, arguments, environment);
     gpuc_write_fully(2, complaint, sizeof complaint - 1);
     _exit(127);
 }
 
-gpuc_child *gpuc_os_start_child(gpuc_text *why)
+static pid_t gpuc_fork_child(char *program, const gpuc_names *settings, const gpuc_names *wrapper,
+                             const int *pipes)
+{
+    gpuc_names words = GPUC_ZEROED, environment = GPUC_ZEROED; /* they only borrow their strings */
+    char variable[96];
+    snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%d %d %d", pipes[0], pipes[1], pipes[2]);
+    *GPUC_PUSH(char *, environment) = variable;
+    for (size_t i = 0; i < gpuc_origin.environment.count; i++)
+        if (!gpuc_is_overridden(gpuc_origin.environment.items[i], settings, 0))
+            *GPUC_PUSH(char *, environment) = gpuc_origin.environment.items[i];
+    for (size_t i = 0; i < settings->count; i++)
+        if (!gpuc_is_overridden(settings->items[i], settings, i + 1))
+            *GPUC_PUSH(char *, environment) = settings->items[i];
+    *GPUC_PUSH(char *, environment) = NULL;
+    for (size_t i = 0; i < wrapper->count; i++)
+        *GPUC_PUSH(char *, words) = wrapper->items[i];
+    for (size_t i = 0; i < gpuc_origin.arguments.count; i++)
+        *GPUC_PUSH(char *, words) = i == 0 && wrapper->count ? program : gpuc_origin.arguments.items[i];
+    *GPUC_PUSH(char *, words) = NULL;
+    const pid_t parent = getpid(), id = fork();
+    if (id == 0)
+        gpuc_become_child(wrapper->count ? wrapper->items[0] : program, words.items, environment.items, pipes,
+                          parent);
+    free(words.items);
+    free(environment.items);
+    return id;
+}
+
+gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper, gpuc_text *why)
 {
     gpuc_child ours = {-1, {-1, -1, -1}, false, false};
     int theirs[GPUC_PIPE_COUNT] = {-1, -1, -1};
-    char variable[96];
     gpuc_text program = GPUC_ZEROED;
     /* The real path keeps the process's name; the link still works once a rebuild has replaced the file. */
     if (!gpuc_os_program_path(&program)) gpuc_text_put(&program, "/proc/self/exe");
     if (gpuc_open_pipe(&theirs[GPUC_PIPE_COMMANDS], &ours.pipes[GPUC_PIPE_COMMANDS]) &&
         gpuc_open_pipe(&ours.pipes[GPUC_PIPE_REPORTS], &theirs[GPUC_PIPE_REPORTS]) &&
-        gpuc_open_pipe(&theirs[GPUC_PIPE_LIFELINE], &ours.pipes[GPUC_PIPE_LIFELINE])) {
-        const pid_t parent = getpid();
-        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%d %d %d", theirs[0], theirs[1], theirs[2]);
-        gpuc_origin.environment.items[0] = variable;
-        ours.id = fork();
-        if (ours.id == 0) gpuc_become_child(program.data, theirs, parent);
-        gpuc_origin.environment.items[0] = NULL;
-    }
+        gpuc_open_pipe(&theirs[GPUC_PIPE_LIFELINE], &ours.pipes[GPUC_PIPE_LIFELINE]))
+        ours.id = gpuc_fork_child(program.data, settings, wrapper, theirs);
     if (ours.id < 0) gpuc_text_put(why, strerror(errno));
     gpuc_text_free(&program);
     gpuc_close_pipes(theirs);
@@ -3103,6 +3133,11 @@ void gpuc_os_kill_child(gpuc_child *child)
     if (child->reaped) return;
     kill(child->id, SIGKILL); /* it may not have made its group yet, or may have left it */
     kill(-child->id, SIGKILL);
+}
+
+void gpuc_os_interrupt_child(gpuc_child *child)
+{
+    if (!child->reaped) kill(child->id, GPUC_TIME_OUT_SIGNAL);
 }
 
 void gpuc_os_free_child(gpuc_child *child)
@@ -3508,6 +3543,11 @@ FILE *gpuc_os_temporary_file(void)
     return descriptor >= 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(descriptor, "w+") : NULL;
 }
 
+void gpuc_os_sleep(int milliseconds)
+{
+    poll(NULL, 0, milliseconds);
+}
+
 void gpuc_os_yield(void)
 {
     sched_yield();
@@ -3525,21 +3565,22 @@ int64_t gpuc_os_nanoseconds(void)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static pthread_mutex_t gpuc_os_mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t gpuc_os_mutexes[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 
-void gpuc_os_lock(void)
+void gpuc_os_acquire(gpuc_mutex mutex)
 {
-    pthread_mutex_lock(&gpuc_os_mutex);
+    pthread_mutex_lock(&gpuc_os_mutexes[mutex]);
 }
 
-void gpuc_os_unlock(void)
+void gpuc_os_release(gpuc_mutex mutex)
 {
-    pthread_mutex_unlock(&gpuc_os_mutex);
+    pthread_mutex_unlock(&gpuc_os_mutexes[mutex]);
 }
 
 bool gpuc_os_is_locked(void)
 {
-    return pthread_mutex_trylock(&gpuc_os_mutex) != 0 || pthread_mutex_unlock(&gpuc_os_mutex) != 0;
+    pthread_mutex_t *mutex = &gpuc_os_mutexes[GPUC_DEVICE_MUTEX];
+    return pthread_mutex_trylock(mutex) != 0 || pthread_mutex_unlock(mutex) != 0;
 }
 #endif
 
@@ -16761,6 +16802,225 @@ gpuc_status gpuc_cl_build_text(gpuc_cl_source *source, gpuc_log *log)
 }
 #endif
 
+/* ==== backends/tools.h ==== */
+/* The exact tools that --sanitize runs: how each is found and started, and what its words mean. */
+
+/* A worker is told the label of its tool in this variable. */
+#define GPUC_TOOL_VARIABLE "GPUCHECK_WORKER_TOOL"
+
+typedef struct {
+    const char *label, *backend;
+    const char *install;   /* what to install, in words */
+    bool wraps;            /* it is a command that runs a worker; otherwise it is a driver of its own */
+    bool finds_only_races; /* so it has nothing to say of a test that allows them */
+    bool finds_unset_memory;
+} gpuc_tool;
+
+/* NULL past the last. */
+GPUC_INTERNAL const gpuc_tool *gpuc_tool_at(size_t index);
+/* NULL if there is none. */
+GPUC_INTERNAL const gpuc_tool *gpuc_tool_labelled(const char *label);
+/* The tool that --sanitize has put this process under, or NULL. */
+GPUC_INTERNAL const gpuc_tool *gpuc_tool_of_worker(void);
+/* Adds the words of its command, or else its library's path. False if it is not installed. */
+GPUC_INTERNAL bool gpuc_locate_tool(const gpuc_tool *tool, gpuc_names *words);
+
+/* The name of the tool that watches this device's kernels in this process, whoever started it; or NULL.
+ * Guards and pooled memory would blind it. */
+GPUC_INTERNAL const char *gpuc_tool_watching(const gpuc_device_info *info);
+/* Whether that tool may look for reads of memory that nobody wrote. Poison would blind it. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_tool_seeks_unwritten(const gpuc_device_info *info);
+GPUC_INTERNAL bool gpuc_under_compute_sanitizer(void);
+/* If the user has run this program under a tool that preloads a driver, "BACKEND=FILE"; else empty. */
+GPUC_INTERNAL gpuc_text gpuc_preloaded_driver(void);
+/* What the user should know of a tool under which they have run this program, or NULL. */
+GPUC_INTERNAL const char *gpuc_advice_on_tool(void);
+
+/* A complaint means that the tool may have missed something. */
+typedef enum { GPUC_TOOL_IS_SILENT, GPUC_TOOL_COMPLAINS, GPUC_TOOL_HAS_FINDING } gpuc_tool_report;
+
+/* Reads what a wrapped worker has printed. Appends the tool's first finding, or else its first complaint. */
+GPUC_INTERNAL gpuc_tool_report gpuc_read_tool_output(const gpuc_text *output, gpuc_text *report);
+/* Whether the text of a failure holds a tool's finding. */
+GPUC_INTERNAL bool gpuc_is_tool_finding(const char *failure);
+
+/* Whether this "NAME=value" helps to choose a driver or its devices, or changes how it compiles. */
+GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting);
+
+/* ==== backends/tools.c ==== */
+/* Starts each line of compute-sanitizer's. A test might well print its usual one, a row of = signs. */
+#define GPUC_TOOL_PREFIX "==cs=="
+
+const gpuc_tool *gpuc_tool_at(size_t index)
+{
+    static const char toolkit[] = "the CUDA toolkit's compute-sanitizer, on PATH or in CUDA_HOME";
+    static const gpuc_tool tools[] = {{"oclgrind", "opencl", "oclgrind, on PATH", false, false, false},
+                                      {"memcheck", "cuda", toolkit, true, false, false},
+                                      {"racecheck", "cuda", toolkit, true, true, false},
+                                      {"initcheck", "cuda", toolkit, true, false, true},
+                                      {"synccheck", "cuda", toolkit, true, false, false}};
+    return index < GPUC_COUNT_OF(tools) ? &tools[index] : NULL;
+}
+
+const gpuc_tool *gpuc_tool_labelled(const char *label)
+{
+    size_t index = 0;
+    while (gpuc_tool_at(index) && strcmp(gpuc_tool_at(index)->label, label) != 0)
+        index++;
+    return gpuc_tool_at(index);
+}
+
+const gpuc_tool *gpuc_tool_of_worker(void)
+{
+    const char *label = gpuc_os_has_parent() ? gpuc_os_variable(GPUC_TOOL_VARIABLE) : NULL;
+    return label ? gpuc_tool_labelled(label) : NULL;
+}
+
+/* Takes the path, and adds its real form to the words if it names a file. */
+static bool gpuc_add_if_file(gpuc_names *words, gpuc_text path)
+{
+    gpuc_text real = GPUC_ZEROED;
+    const bool found = gpuc_os_path_kind(path.data) == GPUC_PATH_FILE && gpuc_os_real_path(path.data, &real);
+    if (found) *GPUC_PUSH(char *, *words) = real.data;
+    gpuc_text_free(&path);
+    return found;
+}
+
+/* Distributions give it no .icd file, since it would then be a device of every program. */
+static bool gpuc_locate_oclgrind(gpuc_names *words)
+{
+    static const char *const folders[] = {"lib/oclgrind", "lib64/oclgrind", "lib", "lib64"};
+    gpuc_text command = GPUC_ZEROED, real = GPUC_ZEROED;
+    bool found = false;
+    if (gpuc_os_find_tool("oclgrind", &command) && gpuc_os_real_path(command.data, &real))
+        for (size_t i = 0; i < GPUC_COUNT_OF(folders) && !found; i++)
+            found = gpuc_add_if_file(words, gpuc_new_text("%.*s../%s/liboclgrind-rt-icd.so",
+                                                          (int)(gpuc_path_name(real.data) - real.data),
+                                                          real.data, folders[i]));
+    gpuc_text_free(&command);
+    gpuc_text_free(&real);
+    return found;
+}
+
+static bool gpuc_locate_compute_sanitizer(gpuc_names *words)
+{
+    gpuc_text command = GPUC_ZEROED;
+    if (gpuc_os_find_tool("compute-sanitizer", &command)) return gpuc_add_if_file(words, command);
+    gpuc_text_free(&command);
+    const char *root = gpuc_os_variable("CUDA_HOME");
+    if (!root) root = gpuc_os_variable("CUDA_PATH");
+    return gpuc_add_if_file(words,
+                            gpuc_new_text("%s/bin/compute-sanitizer", root ? root : "/usr/local/cuda"));
+}
+
+bool gpuc_locate_tool(const gpuc_tool *tool, gpuc_names *words)
+{
+    /* gpucheck judges API errors itself, and reads back whole buffers, unset parts too. The tool prints
+     * nothing after its limit, so a worker is replaced after a finding. */
+    static const char *const flags[] = {("--prefix=" GPUC_TOOL_PREFIX),
+                                        "--print-limit=3",
+                                        "--show-backtrace=device",
+                                        "--report-api-errors=no",
+                                        "--check-api-memory-access=no",
+                                        "--require-cuda-init=no",
+                                        "--target-processes=application-only"};
+    if (GPUC_OS_PICK(false, true)) return false;
+    if (!tool->wraps) return gpuc_locate_oclgrind(words);
+    if (!gpuc_locate_compute_sanitizer(words)) return false;
+    *GPUC_PUSH(char *, *words) = gpuc_new_text("--tool=%s", tool->label).data;
+    for (size_t i = 0; i < GPUC_COUNT_OF(flags); i++)
+        *GPUC_PUSH(char *, *words) = gpuc_copy_string(flags[i]);
+    return true;
+}
+
+bool gpuc_under_compute_sanitizer(void)
+{
+    return gpuc_os_variable("NV_SANITIZER_INJECTION_PORT_BASE") != NULL;
+}
+
+const char *gpuc_tool_watching(const gpuc_device_info *info)
+{
+    if (strcmp(info->platform, "Oclgrind") == 0) return "Oclgrind";
+    return strcmp(info->backend, "cuda") == 0 && gpuc_under_compute_sanitizer() ? "compute-sanitizer" : NULL;
+}
+
+bool gpuc_tool_seeks_unwritten(const gpuc_device_info *info)
+{
+    const char *setting = gpuc_os_variable("OCLGRIND_UNINITIALIZED");
+    if (strcmp(info->platform, "Oclgrind") == 0) return setting && strcmp(setting, "1") == 0;
+    /* The user's own command does not tell which of the four it is. */
+    return gpuc_tool_watching(info) && (!gpuc_tool_of_worker() || gpuc_tool_of_worker()->finds_unset_memory);
+}
+
+/* gpucheck looks its calls up in the loader, and so would pass a preloaded library by. */
+gpuc_text gpuc_preloaded_driver(void)
+{
+    static const char library[] = "liboclgrind-rt.so";
+    const char *list = gpuc_os_variable("LD_PRELOAD"), *name = list ? strstr(list, library) : NULL;
+    const char *first = name;
+    const gpuc_text none = GPUC_ZEROED;
+    while (first && first > list && !strchr(": ", first[-1]))
+        first--;
+    return name ? gpuc_new_text("opencl=%.*s%s", (int)(name - first), first, library) : none;
+}
+
+const char *gpuc_advice_on_tool(void)
+{
+    return gpuc_under_compute_sanitizer()
+               ? "gpucheck cannot see what compute-sanitizer prints, so a finding of racecheck or initcheck "
+                 "fails no test: give it --error-exitcode=1, or use --sanitize in its place"
+               : NULL;
+}
+
+/* A report is a line, and those after it that are indented. Those of a kernel's fault say where it is. */
+gpuc_tool_report gpuc_read_tool_output(const gpuc_text *output, gpuc_text *report)
+{
+    gpuc_tool_report worst = GPUC_TOOL_IS_SILENT;
+    gpuc_text lines = GPUC_ZEROED, kept = GPUC_ZEROED;
+    for (size_t done = 0; done < output->size; done += strlen(output->data + done) + 1) {
+        for (const char *at = output->data + done; (at = strstr(at, GPUC_TOOL_PREFIX " ")) != NULL;) {
+            gpuc_text_truncate(&lines, 0);
+            do {
+                at += sizeof GPUC_TOOL_PREFIX;
+                at += strspn(at, " ");
+                gpuc_text_printf(&lines, "%s%.*s", lines.size ? "\n  " : "", (int)strcspn(at, "\n"), at);
+                at += strcspn(at, "\n");
+            } while (gpuc_starts_with(at, "\n" GPUC_TOOL_PREFIX "   ") && at++);
+            if (!lines.size || strstr(lines.data, "COMPUTE-SANITIZER") || strstr(lines.data, " SUMMARY: "))
+                continue;
+            const bool is_finding = strstr(lines.data, "\n  at ") || strstr(lines.data, "Race reported");
+            if (worst >= (is_finding ? GPUC_TOOL_HAS_FINDING : GPUC_TOOL_COMPLAINS)) continue;
+            worst = is_finding ? GPUC_TOOL_HAS_FINDING : GPUC_TOOL_COMPLAINS;
+            gpuc_text_free(&kept);
+            kept = gpuc_new_text("compute-sanitizer %s: %s", is_finding ? "reports" : "says", lines.data);
+        }
+    }
+    gpuc_text_put(report, gpuc_text_string(&kept));
+    gpuc_text_free(&lines);
+    gpuc_text_free(&kept);
+    return worst;
+}
+
+bool gpuc_is_tool_finding(const char *failure)
+{
+    /* Oclgrind logs in the same way what it has not implemented. */
+    return (strstr(failure, "Oclgrind reports:") && !strstr(failure, "OCLGRIND FATAL ERROR")) ||
+           strstr(failure, "compute-sanitizer reports:");
+}
+
+bool gpuc_is_driver_setting(const char *setting)
+{
+    // clang-format off
+    static const char *const starts[] = {
+        "OCL_ICD_", "OPENCL_VENDOR_PATH=", "POCL_", "RUSTICL_", "LP_CL=", "OCLGRIND_", "CL_CONFIG_",
+        "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_HOME=", "CUDA_PATH=", "HIP_VISIBLE_DEVICES=",
+        "ROCR_VISIBLE_DEVICES=", "ROCM_PATH=", "HSA_OVERRIDE_", "ZE_", "UR_ADAPTERS_", "ONEAPI_DEVICE_SELECTOR="};
+    // clang-format on
+    for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
+        if (gpuc_starts_with(setting, starts[i])) return !strstr(setting, "_CACHE_DIR=");
+    return gpuc_starts_with(setting, "LD_LIBRARY_PATH=");
+}
+
 /* ==== src/base/log.c ==== */
 GPUC_PRINTF(2, 3) static void gpuc_text_log_print(gpuc_log *log, const char *format, ...)
 {
@@ -17103,10 +17363,6 @@ GPUC_INTERNAL gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backe
                                            const gpuc_driver_desc *desc, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device, gpuc_device_info *info,
                                         gpuc_text *why);
-
-/* The exact tool that watches this device's kernels in this process, such as "Oclgrind"; or NULL. Guards and
- * pooled memory would blind it. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_tool_watching(const gpuc_device_info *info);
 
 /* Zeroed, with empty strings. */
 GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
@@ -23308,7 +23564,7 @@ const gpuc_backend *gpuc_linked_backend(size_t index)
 
 const char *gpuc_macro_leaving_out(const char *name)
 {
-    const size_t length = strcspn(name, ":=");
+    const size_t length = strcspn(name, ":=@");
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_builtins); i++)
         if (strlen(gpuc_builtins[i].name) == length && gpuc_starts_with(name, gpuc_builtins[i].name))
             return gpuc_builtins[i].macro;
@@ -23382,12 +23638,6 @@ gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend, c
     }
     gpuc_text_free(&log.text);
     return status;
-}
-
-const char *gpuc_tool_watching(const gpuc_device_info *info)
-{
-    if (strcmp(info->platform, "Oclgrind") == 0) return "Oclgrind";
-    return NULL;
 }
 
 gpuc_device_info gpuc_blank_device_info(void)
@@ -25249,6 +25499,13 @@ long gpuc_os_worker_depth(void)
     return depth ? strtol(depth, NULL, 10) % 1000 : 0;
 }
 
+bool gpuc_is_overridden(const char *entry, const gpuc_names *settings, size_t first)
+{
+    for (size_t i = first; i < settings->count; i++)
+        if (strncmp(entry, settings->items[i], strcspn(entry, "=") + 1) == 0) return true;
+    return false;
+}
+
 /* The variable stays set, since a library may hold a second copy of gpucheck that must find it too. The child
  * appends its process id, so that the programs that it starts do not take themselves for children. */
 bool gpuc_claim_child_pipes(int *pipes, int count)
@@ -25641,7 +25898,8 @@ bool gpuc_os_make_folder(const char *path)
 bool gpuc_os_remove_file(const char *path)
 {
     wchar_t *wide = gpuc_win_path(path);
-    const bool removed = gpuc_win_check(DeleteFileW(wide));
+    const bool removed = gpuc_win_check(gpuc_os_path_kind(path) == GPUC_PATH_FOLDER ? RemoveDirectoryW(wide)
+                                                                                    : DeleteFileW(wide));
     free(wide);
     return removed;
 }
@@ -25803,20 +26061,30 @@ GPUC_IMPL_BEFORE_START(gpuc_note_origin)
     gpuc_origin.folder = _wgetcwd(NULL, 0);
 }
 
-/* GPUC_CHILD_VARIABLE, then the environment that this process began with. Release it with free. */
-static wchar_t *gpuc_child_environment(HANDLE commands)
+static void gpuc_add_to_block(gpuc_text *block, const char *entry)
 {
-    char variable[64];
-    const int length =
-        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
-    size_t count = 0;
-    while (gpuc_origin.environment && gpuc_origin.environment[count])
-        count += wcslen(gpuc_origin.environment + count) + 1;
-    wchar_t *block = GPUC_NEW(wchar_t, (size_t)length + count + 2);
-    for (int i = 0; i < length; i++)
-        block[i] = (wchar_t)variable[i];
-    if (count) memcpy(block + length + 1, gpuc_origin.environment, count * sizeof *block);
-    return block;
+    wchar_t *wide = gpuc_win_wide(entry);
+    gpuc_text_append(block, wide, (wcslen(wide) + 1) * sizeof *wide);
+    free(wide);
+}
+
+/* GPUC_CHILD_VARIABLE, the environment that this process began with, and the settings. Free it when done. */
+static wchar_t *gpuc_child_environment(HANDLE commands, const gpuc_names *settings)
+{
+    gpuc_text block = GPUC_ZEROED, entry = gpuc_new_text(GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    gpuc_add_to_block(&block, entry.data);
+    for (const wchar_t *at = gpuc_origin.environment; at && *at; at += wcslen(at) + 1) {
+        gpuc_text_truncate(&entry, 0);
+        gpuc_win_put(&entry, at);
+        if (!gpuc_is_overridden(entry.data, settings, 0))
+            gpuc_text_append(&block, at, (wcslen(at) + 1) * sizeof *at);
+    }
+    for (size_t i = 0; i < settings->count; i++)
+        if (!gpuc_is_overridden(settings->items[i], settings, i + 1))
+            gpuc_add_to_block(&block, settings->items[i]);
+    gpuc_add_to_block(&block, "");
+    gpuc_text_free(&entry);
+    return (wchar_t *)(void *)block.data;
 }
 
 /* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
@@ -25890,7 +26158,8 @@ static bool gpuc_prepare_child(gpuc_child *child, HANDLE *theirs)
            CreatePipe(&theirs[3], &child->commands, NULL, 1 << 16);
 }
 
-gpuc_child *gpuc_os_start_child(gpuc_text *why)
+gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const gpuc_names *wrapper GPUC_IMPL_MAYBE_UNUSED,
+                                gpuc_text *why)
 {
     gpuc_child *child = GPUC_NEW(gpuc_child, 1);
     gpuc_win_launch launch = GPUC_ZEROED;
@@ -25899,7 +26168,7 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
         launch.program = program.data;
         launch.line = GetCommandLineW();
         launch.folder = gpuc_origin.folder;
-        launch.environment = gpuc_child_environment(launch.inherited[3]);
+        launch.environment = gpuc_child_environment(launch.inherited[3], settings);
         launch.job = child->job;
         child->process = gpuc_win_start(&launch);
     }
@@ -25990,6 +26259,11 @@ gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how)
 void gpuc_os_kill_child(gpuc_child *child)
 {
     TerminateJobObject(child->job, 1);
+}
+
+void gpuc_os_interrupt_child(gpuc_child *child)
+{
+    gpuc_os_kill_child(child);
 }
 
 void gpuc_os_free_child(gpuc_child *child)
@@ -26523,6 +26797,11 @@ FILE *gpuc_os_temporary_file(void)
     return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bD") : NULL;
 }
 
+void gpuc_os_sleep(int milliseconds)
+{
+    Sleep((DWORD)milliseconds);
+}
+
 void gpuc_os_yield(void)
 {
     SwitchToThread();
@@ -26547,16 +26826,16 @@ intptr_t gpuc_os_valgrind_errors(void)
     return -1;
 }
 
-static SRWLOCK gpuc_os_mutex = SRWLOCK_INIT;
+static SRWLOCK gpuc_os_mutexes[] = {SRWLOCK_INIT, SRWLOCK_INIT};
 
-void gpuc_os_lock(void)
+void gpuc_os_acquire(gpuc_mutex mutex)
 {
-    AcquireSRWLockExclusive(&gpuc_os_mutex);
+    AcquireSRWLockExclusive(&gpuc_os_mutexes[mutex]);
 }
 
-void gpuc_os_unlock(void)
+void gpuc_os_release(gpuc_mutex mutex)
 {
-    ReleaseSRWLockExclusive(&gpuc_os_mutex);
+    ReleaseSRWLockExclusive(&gpuc_os_mutexes[mutex]);
 }
 
 /* ==== src/os/windows/terminal.c ==== */
@@ -30250,6 +30529,15 @@ typedef struct {
 
 enum { GPUC_EXIT_PASSED = 0, GPUC_EXIT_FAILED = 1, GPUC_EXIT_REFUSED = 2, GPUC_EXIT_NOTHING_RAN = 77 };
 
+/* How the workers of a driver are started. All zeros mean in the usual way. */
+typedef struct {
+    const char *label;    /* tells its devices from the same ones started in another way; or NULL */
+    const char *library;  /* in place of the vendor's; or NULL */
+    const char *tool;     /* the label of the tool of --sanitize that they run under; or NULL */
+    gpuc_names variables; /* "NAME=value" */
+    gpuc_names wrapper;   /* the words of a command that runs each worker */
+} gpuc_variant;
+
 /* A driver that was tried. */
 typedef struct {
     const char *backend;
@@ -30257,7 +30545,13 @@ typedef struct {
     char *name;         /* from list_drivers, or NULL */
     gpuc_status status; /* GPUC_ABSENT if it has no device */
     gpuc_text log;      /* why it is absent or broken */
+    gpuc_variant variant;
 } gpuc_run_driver;
+
+typedef struct gpuc_test_result gpuc_test_result;
+
+/* One bit of `named_by` is shared by all the tools, so that one of them must pass some test. */
+#define GPUC_NAMED_BY_SANITIZE (UINT32_C(1) << 31)
 
 typedef struct {
     gpuc_device_info info; /* without what describe_features adds */
@@ -30266,9 +30560,10 @@ typedef struct {
     bool selected;
     gpuc_verdict_counts counts;
     uint32_t named_by; /* a bit for each part of --device that chose it */
+    gpuc_variant variant;
+    void (*judge)(gpuc_test_result *result); /* may change a result before the baseline sees it; or NULL */
 } gpuc_run_device;
 
-typedef struct gpuc_test_result gpuc_test_result;
 typedef struct gpuc_voter gpuc_voter;
 typedef struct gpuc_recapture gpuc_recapture;
 
@@ -30342,6 +30637,7 @@ struct gpuc_run {
     const char *program;
     gpuc_text replay_flags; /* quoted, each after a space */
     gpuc_text variables;    /* the variables that set an option, in the same form */
+    gpuc_text settings;     /* the variables that chose the drivers, in the same form */
     const char *filter;     /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
@@ -30367,6 +30663,10 @@ struct gpuc_run {
 GPUC_INTERNAL const char *gpuc_verdict_word(gpuc_test_verdict verdict);
 /* Its device's id, or "host", or "no device". */
 GPUC_INTERNAL const char *gpuc_result_place(const gpuc_test_result *result);
+/* "none" if it has none. */
+GPUC_INTERNAL const char *gpuc_label_of(const gpuc_run_device *device);
+/* Appends its library and its variables, with `before` in front of each. */
+GPUC_INTERNAL void gpuc_put_variant(gpuc_text *to, const char *before, const gpuc_variant *variant);
 /* Failed, crashed and timed out together. */
 GPUC_INTERNAL size_t gpuc_count_failures(const gpuc_verdict_counts *counts);
 /* Copies the text, and raises the result's verdict to `verdict`. */
@@ -30499,6 +30799,7 @@ bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_
 {
     if (!a || !b) return a == b;
     return strcmp(a->info.backend, b->info.backend) == 0 && strcmp(a->info.name, b->info.name) == 0 &&
+           strcmp(gpuc_label_of(a), gpuc_label_of(b)) == 0 &&
            (!by_driver || strcmp(a->info.driver_version, b->info.driver_version) == 0);
 }
 
@@ -30515,15 +30816,18 @@ static void gpuc_put_section_term(gpuc_text *to, const char *key, const char *va
 
 static void gpuc_put_section_heading(gpuc_text *to, const gpuc_run *run, const gpuc_run_device *kind)
 {
-    bool needs_driver = false;
+    bool needs_driver = false, needs_label = false;
     for (size_t i = 0; i < run->devices.count; i++) {
         const gpuc_run_device *other = &run->devices.items[i];
         needs_driver |=
             other->selected && gpuc_same_kind(other, kind, false) && !gpuc_same_kind(other, kind, true);
+        needs_label |=
+            other->selected && other->variant.label && strcmp(other->info.name, kind->info.name) == 0;
     }
     gpuc_put_section_term(to, "[backend=", kind->info.backend);
     gpuc_put_section_term(to, " device=", kind->info.name);
     if (needs_driver) gpuc_put_section_term(to, " driver=", kind->info.driver_version);
+    if (needs_label) gpuc_put_section_term(to, " label=", gpuc_label_of(kind));
     gpuc_text_put(to, "]");
 }
 
@@ -30742,6 +31046,8 @@ GPUC_INTERNAL void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run);
 
 /* Adds a line about the whole run to the summary. It changes no verdict. */
 GPUC_INTERNAL void gpuc_console_note(const char *format, ...) GPUC_PRINTF(1, 2);
+/* A note that is made once for each place, which is a device's id or NULL. See gpuc_work_around. */
+GPUC_INTERNAL void gpuc_note_workaround(const char *place, const char *what);
 
 /* The console's paragraphs, for other reports to hold. */
 GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);
@@ -30779,6 +31085,7 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
 {
     gpuc_put_phrase(to, "", device->info.id);
     gpuc_put_phrase(to, " (", device->info.name);
+    if (device->variant.label && !device->variant.tool) gpuc_put_variant(to, ", ", &device->variant);
     gpuc_text_put(to, ")");
 }
 
@@ -30794,6 +31101,7 @@ static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const cha
             continue;
         gpuc_text_printf(to, "%s  %s", heading, driver->backend);
         heading = "";
+        if (driver->variant.label) gpuc_put_phrase(to, "@", driver->variant.label);
         if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
             gpuc_put_phrase(to, ", ", driver->name);
         gpuc_put_lines(to, is_broken ? ": broken: " : ": ", gpuc_text_string(&driver->log), "    ");
@@ -30813,6 +31121,7 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
         if (*info->platform) gpuc_put_phrase(to, "; ", info->platform);
         if (*info->driver_version) gpuc_put_phrase(to, "; driver ", info->driver_version);
         if (*info->api_version) gpuc_put_phrase(to, "; ", info->api_version);
+        gpuc_put_variant(to, "\n  ", &run->devices.items[i].variant);
         gpuc_text_put(to, "\n");
     }
     gpuc_put_drivers_tried(to, run, "no device from:\n", false);
@@ -30835,6 +31144,14 @@ void gpuc_console_note(const char *format, ...)
     gpuc_text_vprintf(&note, format, arguments);
     va_end(arguments);
     gpuc_put_lines(&gpuc_console.notes, "note: ", note.data, "  ");
+    gpuc_text_free(&note);
+}
+
+void gpuc_note_workaround(const char *place, const char *what)
+{
+    gpuc_text note =
+        gpuc_new_text("a workaround%s%s: gpucheck %s", place ? " on " : "", place ? place : "", what);
+    if (!strstr(gpuc_text_string(&gpuc_console.notes), note.data)) gpuc_console_note("%s", note.data);
     gpuc_text_free(&note);
 }
 
@@ -31006,9 +31323,34 @@ static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
         gpuc_text_put(to, ": " GPUC_NO_TESTS "\n");
 }
 
+/* Whether the two are one test's results on one device, under two of the user's labels. */
+static bool gpuc_are_twins(const gpuc_test_result *a, const gpuc_test_result *b)
+{
+    return a->finished && b->finished && a->device && b->device && a->device->variant.label &&
+           !a->device->variant.tool && !b->device->variant.tool &&
+           strncmp(a->device->info.id, b->device->info.id, strcspn(a->device->info.id, "@") + 1) == 0;
+}
+
+/* Holds each result against that of the first label. */
+static void gpuc_put_changes(gpuc_text *to, const gpuc_run *run)
+{
+    for (size_t i = 0, start = 0; i < run->results.count; i++) {
+        const gpuc_test_result *result = &run->results.items[i], *first = &run->results.items[start];
+        if (first->test != result->test || first->repetition != result->repetition) start = i;
+        for (first = &run->results.items[start]; first < result && !gpuc_are_twins(first, result);)
+            first++;
+        if (first->observed == result->observed) continue;
+        gpuc_put_phrase(to, "changed: ", result->test->name);
+        gpuc_text_printf(to, " %s on %s, and %s on %s\n", gpuc_verdict_word(first->observed),
+                         first->device->info.id, gpuc_verdict_word(result->observed),
+                         result->device->info.id);
+    }
+}
+
 void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
 {
     gpuc_text_put(to, gpuc_text_string(&gpuc_console.notes));
+    gpuc_put_changes(to, run);
     if (!run->lacks_device) gpuc_put_drivers_tried(to, run, "no device from:\n", true);
     for (size_t i = 0; i < run->devices.count; i++) {
         if (!run->devices.items[i].selected) continue;
@@ -31653,6 +31995,16 @@ static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_
     gpuc_text_free(&text);
 }
 
+static void gpuc_put_json_variant(gpuc_text *to, const gpuc_variant *variant)
+{
+    if (variant->label) gpuc_put_json(to, ",\"label\":", variant->label);
+    if (variant->library) gpuc_put_json(to, ",\"library\":", variant->library);
+    if (variant->tool) gpuc_put_json(to, ",\"tool\":", variant->tool);
+    for (size_t i = 0; i < variant->variables.count; i++)
+        gpuc_put_json(to, i ? "," : ",\"variables\":[", variant->variables.items[i]);
+    if (variant->variables.count) gpuc_text_put(to, "]");
+}
+
 static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
 {
     for (size_t i = 0, written = 0; i < run->devices.count; i++) {
@@ -31665,6 +32017,7 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
         gpuc_put_json(to, ",\"platform\":", info->platform);
         gpuc_put_json(to, ",\"driver\":", info->driver_version);
         gpuc_put_json(to, ",\"api\":", info->api_version);
+        gpuc_put_json_variant(to, &run->devices.items[i].variant);
         if (run->devices.items[i].named_by)
             gpuc_text_printf(to, ",\"named_by\":%u", (unsigned)run->devices.items[i].named_by);
         gpuc_text_put(to, "}");
@@ -31772,6 +32125,24 @@ static void gpuc_put_xml_case(gpuc_text *to, const gpuc_run *run, const gpuc_ent
     gpuc_text_free(&text);
 }
 
+/* Says what each label stands for. */
+static void gpuc_put_xml_labels(gpuc_text *to, const gpuc_run *run)
+{
+    size_t written = 0;
+    for (size_t i = 0; i < run->devices.count; i++) {
+        const gpuc_run_device *device = &run->devices.items[i];
+        if (!device->selected || !device->variant.label) continue;
+        gpuc_text about = gpuc_new_text("%s", device->info.name);
+        gpuc_put_variant(&about, ", ", &device->variant);
+        gpuc_text_put(to, written++ ? "      <property" : "    <properties>\n      <property");
+        gpuc_put_attribute(to, "name", device->info.id, strlen(device->info.id));
+        gpuc_put_attribute(to, "value", about.data, about.size);
+        gpuc_text_put(to, "/>\n");
+        gpuc_text_free(&about);
+    }
+    if (written) gpuc_text_put(to, "    </properties>\n");
+}
+
 void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
 {
     const gpuc_entries entries = gpuc_list_entries(run, by_test);
@@ -31784,6 +32155,7 @@ void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
         gpuc_text_put(to, "  <testsuite");
         gpuc_put_attribute(to, "name", name.data, suite);
         gpuc_put_xml_totals(to, entries.items + at, end - at, by_test);
+        gpuc_put_xml_labels(to, run);
         while (at < end)
             gpuc_put_xml_case(to, run, &entries.items[at++], by_test);
         gpuc_text_put(to, "  </testsuite>\n");
@@ -31909,7 +32281,10 @@ static const char gpuc_page_tables[] =
 "  $('#matrix').textContent = $('#slowest').textContent = '';\n"
 "  const heading = add($('#matrix'), 'tr');\n"
 "  add(heading, 'th', 'Test');\n"
-"  for (const [id, {name, driver}] of columns) add(add(add(heading, 'th', id), 'small', name), 'div', driver);\n"
+"  for (const [id, {name, driver, library, variables = []}] of columns) {\n"
+"    const about = add(add(heading, 'th', id), 'small', name);\n"
+"    for (const text of [driver, library, ...variables]) if (text) add(about, 'div', text);\n"
+"  }\n"
 "  for (const row of found.slice(0, limit)) {\n"
 "    const line = add($('#matrix'), 'tr');\n"
 "    add(line, 'td', row[0].test);\n"
@@ -32002,6 +32377,12 @@ static void gpuc_weigh_attempts(gpuc_test_result *result)
 
 void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
 {
+    /* What a tool can run, and whether it finds a known failure, says nothing of the test. */
+    const bool is_under_tool = result->device && result->device->judge;
+    if (is_under_tool) result->device->judge(result);
+    if (is_under_tool && result->verdict < GPUC_VERDICT_FAILED) result->expected = GPUC_VERDICT_NOT_RUN;
+    if (is_under_tool && result->verdict >= GPUC_VERDICT_FAILED && result->expected > GPUC_VERDICT_SKIPPED)
+        result->expected = result->verdict;
     if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
     if (result->first_failure) gpuc_weigh_attempts(result);
     const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
@@ -32108,6 +32489,20 @@ const char *gpuc_result_place(const gpuc_test_result *result)
     return result->device ? result->device->info.id : result->test->host_only ? "host" : "no device";
 }
 
+const char *gpuc_label_of(const gpuc_run_device *device)
+{
+    return device->variant.label ? device->variant.label : "none";
+}
+
+void gpuc_put_variant(gpuc_text *to, const char *before, const gpuc_variant *variant)
+{
+    for (size_t i = variant->library ? 0 : 1; i <= variant->variables.count; i++) {
+        const char *part = i ? variant->variables.items[i - 1] : variant->library;
+        gpuc_text_put(to, before);
+        gpuc_put_printable(to, part, strlen(part), NULL);
+    }
+}
+
 size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
 {
     return counts->of[GPUC_VERDICT_FAILED] + counts->of[GPUC_VERDICT_CRASHED] +
@@ -32168,6 +32563,7 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
         gpuc_text_put(line, result->replay);
         return;
     }
+    if (result->device && run->settings.size) gpuc_text_printf(line, "env%s ", run->settings.data);
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);
@@ -32176,6 +32572,7 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
                          result->replay_devices ? result->replay_devices : result->device->info.id);
     gpuc_text_printf(line, " --seed=%llu%s", (unsigned long long)result->seed,
                      gpuc_text_string(&run->replay_flags));
+    if (result->device && result->device->variant.tool) gpuc_text_put(line, " --sanitize");
     if (result->test->operand) gpuc_text_put(line, result->test->operand);
 }
 
@@ -32262,14 +32659,14 @@ static bool gpuc_section_matches(const char *pattern, const char *value)
 static void gpuc_narrow_section(gpuc_rule_file *file, const char *key, const char *pattern)
 {
     const size_t devices = file->run->devices.count;
-    if (!*pattern || !gpuc_has_word("backend device driver", key))
-        gpuc_text_put(
-            &file->trouble,
-            "a section reads [backend=PATTERN device=PATTERN driver=PATTERN], with any of the three");
+    if (!*pattern || !gpuc_has_word("backend device driver label", key))
+        gpuc_text_put(&file->trouble, "a section reads [backend=PATTERN device=PATTERN driver=PATTERN "
+                                      "label=PATTERN], with any of the four");
     const bool by_device = strcmp(key, "device") == 0;
     for (size_t i = 0; i < devices; i++) {
         const gpuc_device_info *info = &file->run->devices.items[i].info;
         const char *value = by_device ? info->name : *key == 'b' ? info->backend : info->driver_version;
+        if (*key == 'l') value = gpuc_label_of(&file->run->devices.items[i]);
         if (!gpuc_section_matches(pattern, value) && !(by_device && gpuc_section_matches(pattern, info->id)))
             file->in_section[i] = false;
     }
@@ -32916,16 +33313,18 @@ void gpuc_abandon_conclusions(gpuc_run *run)
 GPUC_INTERNAL bool gpuc_refuse_left_out(const char *flag, const char *value, gpuc_text *why);
 /* Parses the list for the functions below. NULL means every device. Adds what is wrong to an empty `why`. */
 GPUC_INTERNAL void gpuc_read_device_choice(const char *list, const gpuc_names *backends, gpuc_text *why);
-/* Whether the list could mean a device of `backend` numbered `first` or higher. */
-GPUC_INTERNAL bool gpuc_choice_reaches(const char *backend, size_t first);
-/* Selects among the run's devices. False, with the reason, if some part of the list matches none. */
+/* Whether the list could mean a device of this driver that is numbered `first` or higher. */
+GPUC_INTERNAL bool gpuc_choice_reaches(const gpuc_run_driver *driver, size_t first);
+/* Selects among the run's devices; a tool's only by its label. False, with the reason, if some part of the
+ * list matches none. */
 GPUC_INTERNAL bool gpuc_choose_devices(gpuc_run *run, gpuc_text *why);
 
 /* ==== src/runner/device_choice.c ==== */
-/* One part of the list: devices `first` to `last` of a backend, or else a part of a name. */
+/* One part of the list: devices `first` to `last` of a backend, a kind of device, or a part of a name. */
 typedef struct {
     char *word; /* in lower case */
     const char *backend;
+    const char *label; /* what follows the @ of "cuda:0@label" or "@label"; or NULL */
     bool numbered;
     unsigned long first, last;
 } gpuc_device_term;
@@ -32946,7 +33345,7 @@ static bool gpuc_read_id_range(const char *at, gpuc_device_term *term)
     if (at[0] != ':' || !GPUC_IS_DIGIT(at[1])) return false;
     term->first = term->last = strtoul(at + 1, &end, 10);
     if (end[0] == '-' && GPUC_IS_DIGIT(end[1])) term->last = strtoul(end + 1, &end, 10);
-    return term->numbered = !*end;
+    return term->numbered = !*end || *end == '@';
 }
 
 bool gpuc_refuse_left_out(const char *flag, const char *value, gpuc_text *why)
@@ -32954,7 +33353,7 @@ bool gpuc_refuse_left_out(const char *flag, const char *value, gpuc_text *why)
     const char *macro = gpuc_macro_leaving_out(value);
     if (macro)
         gpuc_text_printf(why, "%s: there is no %.*s backend, since this program was built with %s", flag,
-                         (int)strcspn(value, ":="), value, macro);
+                         (int)strcspn(value, ":=@"), value, macro);
     return macro != NULL;
 }
 
@@ -32970,23 +33369,29 @@ void gpuc_read_device_choice(const char *list, const gpuc_names *backends, gpuc_
         term->word = gpuc_copy_lowered(first, size);
         for (size_t i = 0; i < backends->count && !term->backend; i++) {
             const char *rest = term->word;
-            if (gpuc_skip_prefix(&rest, backends->items[i]) && (!*rest || gpuc_read_id_range(rest, term)))
+            if (gpuc_skip_prefix(&rest, backends->items[i]) &&
+                (!*rest || *rest == '@' || gpuc_read_id_range(rest, term)))
                 term->backend = backends->items[i];
         }
+        const char *sign = strchr(term->word, '@');
+        if (sign && (term->backend || sign == term->word) && !strchr(sign, ' ')) term->label = sign + 1;
         /* Taken as a part of a name, a missing backend could choose another backend's device unnoticed. */
         if (!term->backend) gpuc_refuse_left_out("--device", term->word, why);
     }
 }
 
-bool gpuc_choice_reaches(const char *backend, size_t first)
+bool gpuc_choice_reaches(const gpuc_run_driver *driver, size_t first)
 {
+    const char *backend = driver->backend, *label = driver->variant.label;
     for (size_t i = 0; i < gpuc_device_terms.count; i++) {
         const gpuc_device_term *term = &gpuc_device_terms.items[i];
+        /* A wrapped device's label starts with that of its original. */
+        if (term->label && label && !gpuc_starts_with(term->label, label)) continue;
         if (!term->backend ||
             (strcmp(term->backend, backend) == 0 && (!term->numbered || term->last >= first)))
             return true;
     }
-    return !gpuc_device_terms.count;
+    return !gpuc_device_terms.count || driver->variant.tool;
 }
 
 /* Only the devices that fit a term best are chosen, so "X10" does not bring an X100 along. */
@@ -33011,14 +33416,26 @@ static gpuc_fit gpuc_fit_of_name(const char *word, const char *name)
     return fit;
 }
 
-static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_device_info *info)
+static unsigned long gpuc_number_of(const gpuc_run_device *device)
 {
+    return strtoul(strchr(device->info.id, ':') + 1, NULL, 10);
+}
+
+static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_run_device *device)
+{
+    const gpuc_device_info *info = &device->info;
+    if (term->label ? strcmp(term->label, gpuc_label_of(device)) != 0 : device->variant.tool != NULL)
+        return GPUC_FITS_NOT;
+    if (term->label && !term->backend) return GPUC_FITS_WHOLE;
+    if (gpuc_has_word("cpu gpu", term->word) && !strchr(term->word, ' ') && !term->backend)
+        return info->kind == (*term->word == 'c' ? GPUC_DEVICE_CPU : GPUC_DEVICE_GPU) ? GPUC_FITS_WHOLE
+                                                                                      : GPUC_FITS_NOT;
     if (!term->backend) {
         const gpuc_fit name = gpuc_fit_of_name(term->word, info->name),
                        platform = gpuc_fit_of_name(term->word, info->platform);
         return GPUC_MAX(name, GPUC_MIN(platform, GPUC_FITS_WORDS));
     }
-    const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
+    const unsigned long number = gpuc_number_of(device);
     const bool fits = strcmp(term->backend, info->backend) == 0 &&
                       (!term->numbered || (number >= term->first && number <= term->last));
     return fits ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
@@ -33027,22 +33444,27 @@ static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_devi
 bool gpuc_choose_devices(gpuc_run *run, gpuc_text *why)
 {
     for (size_t i = 0; i < run->devices.count; i++)
-        run->devices.items[i].selected = !gpuc_device_terms.count;
+        run->devices.items[i].selected = !gpuc_device_terms.count && !run->devices.items[i].variant.tool;
     for (size_t k = 0, part = 0; k < gpuc_device_terms.count; k++, part++) {
         const gpuc_device_term term = gpuc_device_terms.items[k];
         gpuc_fit best = GPUC_FITS_PART;
         for (size_t i = 0; i < run->devices.count; i++)
-            best = GPUC_MAX(best, gpuc_fit_of_device(&term, &run->devices.items[i].info));
+            best = GPUC_MAX(best, gpuc_fit_of_device(&term, &run->devices.items[i]));
         size_t matched = 0;
+        unsigned long highest = 0;
+        const char *label = NULL;
         for (size_t i = 0; i < run->devices.count; i++) {
             gpuc_run_device *device = &run->devices.items[i];
-            if (gpuc_fit_of_device(&term, &device->info) != best) continue;
-            if (term.numbered && matched) part++; /* a range names each of its devices */
+            if (gpuc_fit_of_device(&term, device) != best) continue;
+            /* A range names each of its devices, and a backend each of its labels. */
+            if (matched && (term.numbered || device->variant.label != label)) part++;
+            label = device->variant.label;
+            highest = GPUC_MAX(highest, gpuc_number_of(device));
             device->selected = true;
-            device->named_by |= UINT32_C(1) << part % 32;
+            device->named_by |= UINT32_C(1) << part % 31;
             matched++;
         }
-        if (why->size || (matched && (!term.numbered || matched > term.last - term.first))) continue;
+        if (why->size || (matched && (!term.numbered || highest == term.last))) continue;
         gpuc_text_printf(why, "--device: \"%s\" %s", term.word,
                          matched ? "goes past the last device" : "matches no device");
     }
@@ -33051,6 +33473,10 @@ bool gpuc_choose_devices(gpuc_run *run, gpuc_text *why)
 
 /* ==== src/runner/options.h ==== */
 /* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
+
+#define GPUC_LABEL_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_.-"
+/* A worker is told its driver's library in this variable. */
+#define GPUC_LIBRARY_VARIABLE "GPUCHECK_WORKER_LIBRARY"
 
 typedef GPUC_LIST(const char *) gpuc_option_values;
 
@@ -33064,11 +33490,11 @@ typedef struct {
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, verbose;
+    bool shuffle, isolate, in_process, validate, verbose, sanitize;
     gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_session_options session;
-    gpuc_option_values plugins, libraries, operands;
+    gpuc_option_values plugins, libraries, sets, operands;
     uint32_t retries;
     bool spread, fail_fast, allow_no_device, tap;
     const char *junit, *json, *html, *new_baseline;
@@ -33088,7 +33514,7 @@ GPUC_INTERNAL void gpuc_read_options(int argc, char **argv, int (*own_flag)(char
 /* True under --fail-fast, once a test has failed. */
 GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The FILE of --library=BACKEND=FILE, or NULL. */
+/* The file that this process is to load for the backend, or NULL. */
 GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
 
 /* ==== src/runner/link.h ==== */
@@ -33102,20 +33528,23 @@ typedef struct {
     int64_t discovery_time; /* how long it took to list its driver's devices, if it was asked to */
     gpuc_text text;         /* of the last frame */
     gpuc_child *child;      /* NULL if it could not be started */
+    const char *place;      /* the id of the device that it serves, or NULL */
 
     uint64_t marker;
     gpuc_text stream; /* frames and output, of which the first `parsed` bytes are dealt with */
     size_t parsed;
     gpuc_text output;
-    uint64_t dropped; /* bytes cut from the middle of the output */
+    uint64_t dropped;          /* bytes cut from the middle of the output */
+    gpuc_text dropped_finding; /* a wrapper's, which may have been among them */
     gpuc_ending ending;
     gpuc_text how_it_ended;
     int64_t killed_at;
     bool text_is_whole, killed, ended, reported_gone, dropped_sanitizer_report;
+    bool is_wrapped;
 } gpuc_link;
 
-/* Starts a worker. Never NULL: one that cannot be started is gone at once. */
-GPUC_INTERNAL gpuc_link *gpuc_link_start(void);
+/* Starts a worker; `variant` may be NULL. Never NULL: one that cannot be started is gone at once. */
+GPUC_INTERNAL gpuc_link *gpuc_link_start(const gpuc_variant *variant);
 /* Sends a command and restarts the time limit. `command` needs no size, hash of cases or marker. */
 GPUC_INTERNAL void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size,
                                   int64_t limit);
@@ -33176,23 +33605,45 @@ GPUC_INTERNAL bool gpuc_is_forked_copy(void);
 #define GPUC_THREAD_NANOSECONDS INT64_C(3000000000)
 GPUC_INTERNAL void gpuc_await_test_threads(void);
 
+/* ==== src/runner/sanitize.h ==== */
+/* --sanitize: each exact tool is a labelled device, on which only the tool's findings fail a test. */
+
+/* Before discovery: adds the tools that are drivers of this backend. */
+GPUC_INTERNAL void gpuc_add_tool_drivers(gpuc_run *run, const char *backend, size_t backend_index);
+/* After it: adds a copy of each device for each tool that can wrap its workers. */
+GPUC_INTERNAL void gpuc_add_wrapped_devices(gpuc_run *run);
+/* Selects the tools for the devices that --device chose, unless it named some. With none, says what to
+ * install. */
+GPUC_INTERNAL void gpuc_choose_tools(gpuc_run *run, gpuc_text *why);
+
+/* ==== src/runner/variants.h ==== */
+/* The ways in which a backend's workers are started: with each --library, and each set of --env. */
+
+typedef GPUC_LIST(gpuc_variant) gpuc_variants;
+
+/* At least one. Free the list; what its items point to lasts to the end of the process. */
+GPUC_INTERNAL gpuc_variants gpuc_list_variants(const gpuc_options *options, const char *backend);
+/* "first+second", or the one that is not NULL. It is never freed. */
+GPUC_INTERNAL const char *gpuc_join_labels(const char *first, const char *second);
+
 /* ==== src/runner/discovery.c ==== */
 /* The run's drivers and devices point at these. */
 static gpuc_names gpuc_backend_names;
-/* One for each of the run's drivers. */
+/* One for each of the run's drivers, up to the wrapped ones. */
 static GPUC_LIST(gpuc_link *) gpuc_discovery_workers;
 
 gpuc_link *gpuc_take_discovery_worker(size_t driver)
 {
+    if (driver >= gpuc_discovery_workers.count) return NULL;
     gpuc_link *link = gpuc_discovery_workers.items[driver];
     gpuc_discovery_workers.items[driver] = NULL;
     return link;
 }
 
 static gpuc_link *gpuc_ask_new_worker(const gpuc_options *options, gpuc_command_kind kind, size_t backend,
-                                      const char *driver)
+                                      const char *driver, const gpuc_variant *variant)
 {
-    gpuc_link *link = gpuc_link_start();
+    gpuc_link *link = gpuc_link_start(variant);
     const gpuc_command command = {(uint32_t)kind, (uint32_t)backend, 0, 0, 0, 0, 0};
     gpuc_link_send(link, command, driver, driver ? strlen(driver) : 0, gpuc_start_limit(options));
     return link;
@@ -33221,24 +33672,56 @@ static bool gpuc_has_backend(const char *name, size_t length)
     return false;
 }
 
-/* `names` is from gpuc_put_backend_names. A backend that names no driver has a nameless one. */
-static void gpuc_add_drivers(const gpuc_options *options, gpuc_run *run, const gpuc_text *names,
-                             gpuc_text *why)
+/* Has a worker do gpuc_put_backend_names. On failure, `names` gets the reason. */
+static bool gpuc_ask_for_names(const gpuc_options *options, size_t backend, const gpuc_variant *variant,
+                               gpuc_text *names)
 {
-    char *backend = gpuc_copy_string(names->data);
-    if (gpuc_has_backend(backend, strlen(backend)))
-        gpuc_text_printf(why, "two backends are named %s", backend);
+    gpuc_link *link = gpuc_ask_new_worker(options, GPUC_COMMAND_NAME, backend, NULL, variant);
+    const gpuc_frame frame = gpuc_await_answer(link);
+    const bool has_answered = frame.kind == GPUC_FRAME_DONE && frame.value == GPUC_OK;
+    gpuc_text_put(names, frame.kind == GPUC_FRAME_GONE ? "the worker that loaded it " : "");
+    gpuc_text_append(names, gpuc_text_string(&link->text), link->text.size);
+    if (!has_answered) gpuc_link_put_output(link, names);
+    gpuc_link_kill(link, GPUC_ENDED_BY_KILL, "");
+    return has_answered;
+}
+
+/* `names` is from gpuc_put_backend_names. A backend that names no driver has a nameless one. */
+static void gpuc_add_drivers(gpuc_run *run, const gpuc_text *names, const gpuc_variant *variant)
+{
     /* The user's own library stands for all of the backend's drivers. */
-    const char *at = names->data + strlen(backend);
-    const char *end = gpuc_library_for(options, backend) ? at : names->data + names->size;
+    const char *at = names->data + strlen(names->data),
+               *end = variant->library ? at : names->data + names->size;
     do {
         at += at < end;
         gpuc_run_driver *driver = GPUC_PUSH(gpuc_run_driver, run->drivers);
-        driver->backend = backend;
-        driver->backend_index = gpuc_backend_names.count;
+        driver->backend_index = gpuc_backend_names.count - 1;
+        driver->backend = gpuc_backend_names.items[driver->backend_index];
         driver->name = *at ? gpuc_copy_string(at) : NULL;
+        driver->variant = *variant;
     } while ((at += strlen(at)) < end);
-    *GPUC_PUSH(char *, gpuc_backend_names) = backend;
+}
+
+static void gpuc_add_backend_drivers(const gpuc_options *options, gpuc_run *run, const gpuc_text *names,
+                                     gpuc_text *why)
+{
+    const size_t index = gpuc_backend_names.count;
+    if (gpuc_has_backend(names->data, strlen(names->data)))
+        gpuc_text_printf(why, "two backends are named %s", names->data);
+    const char *backend = *GPUC_PUSH(char *, gpuc_backend_names) = gpuc_copy_string(names->data);
+    const gpuc_variants variants = gpuc_list_variants(options, backend);
+    for (size_t i = 0; i < variants.count && !why->size; i++) {
+        const gpuc_variant *variant = &variants.items[i];
+        gpuc_text own = GPUC_ZEROED; /* its variables may bring other drivers */
+        if (!variant->variables.count || variant->library ||
+            gpuc_ask_for_names(options, index, variant, &own))
+            gpuc_add_drivers(run, own.size ? &own : names, variant);
+        else if (!gpuc_os_interruption())
+            gpuc_text_printf(why, "--env: cannot use %s under %s: %s", backend, variant->label, own.data);
+        gpuc_text_free(&own);
+    }
+    free(variants.items);
+    if (options->sanitize) gpuc_add_tool_drivers(run, backend, index);
 }
 
 static void gpuc_list_backends(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
@@ -33247,26 +33730,20 @@ static void gpuc_list_backends(const gpuc_options *options, gpuc_run *run, gpuc_
         gpuc_text answer = GPUC_ZEROED;
         if (gpuc_check_backend(gpuc_linked_backend(i), &answer)) {
             gpuc_put_backend_names(&answer, gpuc_linked_backend(i));
-            gpuc_add_drivers(options, run, &answer, why);
+            gpuc_add_backend_drivers(options, run, &answer, why);
         } else {
             gpuc_text_printf(why, "cannot use a backend given to gpuc_add_backend: %s", answer.data);
         }
         gpuc_text_free(&answer);
     }
     /* A worker loads each plug-in, since its code may crash. */
-    for (size_t i = 0; i < options->plugins.count && !why->size; i++) {
-        gpuc_link *link = gpuc_ask_new_worker(options, GPUC_COMMAND_NAME, gpuc_backend_names.count, NULL);
-        const gpuc_frame frame = gpuc_await_answer(link);
-        if (gpuc_os_interruption()) return;
-        if (frame.kind == GPUC_FRAME_DONE && frame.value == GPUC_OK) {
-            gpuc_add_drivers(options, run, &link->text, why);
-        } else {
-            gpuc_text_printf(why, "cannot use the plug-in %s: %s%s", options->plugins.items[i],
-                             frame.kind == GPUC_FRAME_GONE ? "the worker that loaded it " : "",
-                             link->text.data);
-            gpuc_link_put_output(link, why);
-        }
-        gpuc_link_kill(link, GPUC_ENDED_BY_KILL, "");
+    for (size_t i = 0; i < options->plugins.count && !why->size && !gpuc_os_interruption(); i++) {
+        gpuc_text answer = GPUC_ZEROED;
+        if (gpuc_ask_for_names(options, gpuc_backend_names.count, NULL, &answer))
+            gpuc_add_backend_drivers(options, run, &answer, why);
+        else if (!gpuc_os_interruption())
+            gpuc_text_printf(why, "cannot use the plug-in %s: %s", options->plugins.items[i], answer.data);
+        gpuc_text_free(&answer);
     }
 }
 
@@ -33274,7 +33751,7 @@ static void gpuc_check_library_flags(const gpuc_options *options, gpuc_text *why
 {
     for (size_t i = 0; i < options->libraries.count && !why->size; i++) {
         const char *value = options->libraries.items[i];
-        const size_t length = strcspn(value, "=");
+        const size_t length = strcspn(value, "@=");
         if (gpuc_has_backend(value, length) || gpuc_refuse_left_out("--library", value, why)) continue;
         gpuc_text_printf(why, "--library: no backend is named \"%.*s\"; there are:", (int)length, value);
         for (size_t k = 0; k < gpuc_backend_names.count; k++)
@@ -33289,13 +33766,13 @@ static void gpuc_start_discovery(const gpuc_options *options, gpuc_run *run)
     size_t kept = 0;
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver driver = run->drivers.items[i];
-        if (!gpuc_choice_reaches(driver.backend, 0)) {
+        if (!gpuc_choice_reaches(&driver, 0)) {
             free(driver.name);
             continue;
         }
         run->drivers.items[kept++] = driver;
-        *GPUC_PUSH(gpuc_link *, gpuc_discovery_workers) =
-            gpuc_ask_new_worker(options, GPUC_COMMAND_DESCRIBE, driver.backend_index, driver.name);
+        *GPUC_PUSH(gpuc_link *, gpuc_discovery_workers) = gpuc_ask_new_worker(
+            options, GPUC_COMMAND_DESCRIBE, driver.backend_index, driver.name, &driver.variant);
     }
     run->drivers.count = kept;
 }
@@ -33309,7 +33786,10 @@ static void gpuc_collect_devices(gpuc_run *run, size_t index, size_t *number)
     for (uint32_t k = 0; (frame = gpuc_await_answer(link)).kind == GPUC_FRAME_DEVICE; k++) {
         gpuc_run_device *device = GPUC_PUSH(gpuc_run_device, run->devices);
         device->info = gpuc_unpack_device(&link->text);
-        device->info.id = gpuc_new_text("%s:%zu", driver->backend, (*number)++).data;
+        gpuc_text id = gpuc_new_text("%s:%zu", driver->backend, (*number)++);
+        if (driver->variant.label) gpuc_text_printf(&id, "@%s", driver->variant.label);
+        device->info.id = id.data;
+        device->variant = driver->variant;
         device->info.backend = driver->backend;
         device->driver = index;
         device->index = k;
@@ -33323,23 +33803,40 @@ static void gpuc_collect_devices(gpuc_run *run, size_t index, size_t *number)
     if (driver->status != GPUC_OK) gpuc_link_kill(gpuc_take_discovery_worker(index), GPUC_ENDED_BY_KILL, "");
 }
 
-static void gpuc_finish_discovery(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+static void gpuc_finish_discovery(gpuc_run *run, gpuc_text *why)
 {
     size_t number = 0;
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver *driver = &run->drivers.items[i];
-        if (i > 0 && driver[-1].backend != driver->backend) number = 0;
-        const bool is_wanted = gpuc_choice_reaches(driver->backend, number);
-        const char *library = gpuc_library_for(options, driver->backend);
+        const gpuc_variant *variant = &driver->variant;
+        if (i > 0 && (driver[-1].backend != driver->backend || driver[-1].variant.label != variant->label))
+            number = 0;
+        const bool is_wanted = gpuc_choice_reaches(driver, number);
+        const char *file = driver->name ? driver->name : variant->label ? variant->library : NULL;
         gpuc_collect_devices(run, i, &number);
         if (gpuc_os_interruption()) return;
         if (driver->status == GPUC_BROKEN && is_wanted)
-            gpuc_run_error(run, "%s%s%s failed at discovery\n%s", driver->backend,
-                           driver->name ? " driver " : "", driver->name ? driver->name : "",
-                           driver->log.data);
-        if (driver->status == GPUC_ABSENT && library && !why->size)
-            gpuc_text_printf(why, "--library: %s gives no %s device: %s", library, driver->backend,
-                             driver->log.data);
+            gpuc_run_error(run, "%s%s%s%s%s failed at discovery\n%s", driver->backend,
+                           variant->label ? "@" : "", variant->label ? variant->label : "",
+                           file ? " driver " : "", file ? file : "", driver->log.data);
+        if (driver->status == GPUC_ABSENT && variant->library && !why->size)
+            gpuc_text_printf(why, "--%s: %s gives no %s device: %s", variant->tool ? "sanitize" : "library",
+                             variant->library, driver->backend, driver->log.data);
+    }
+}
+
+/* A mistyped variable may hide every device, and that set would then go untried in a green run. */
+static void gpuc_check_labelled(const gpuc_options *options, const gpuc_run *run, gpuc_text *why)
+{
+    for (size_t i = 0; i < run->drivers.count && !why->size && !run->errors.count; i++) {
+        const gpuc_variant *variant = &run->drivers.items[i].variant;
+        bool has_device = !variant->variables.count;
+        for (size_t k = 0; k < run->devices.count; k++)
+            has_device |= run->devices.items[k].variant.variables.items == variant->variables.items;
+        if (!has_device) gpuc_text_printf(why, "--env: there is no device under %s", variant->label);
+        if (variant->label && options->in_process && !why->size)
+            gpuc_text_put(
+                why, "--in-process has no labels: give it one --library, and set the variables yourself");
     }
 }
 
@@ -33351,12 +33848,14 @@ bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
         gpuc_read_device_choice(options->device, &gpuc_backend_names, why);
         if (why->size) return false;
         gpuc_start_discovery(options, run);
-        gpuc_finish_discovery(options, run, why);
+        gpuc_finish_discovery(run, why);
+        if (!gpuc_os_interruption()) gpuc_check_labelled(options, run, why);
+        if (options->sanitize) gpuc_add_wrapped_devices(run);
     }
     if (gpuc_os_interruption()) {
         run->drivers.count = run->devices.count = 0;
     } else if (why->size || gpuc_choose_devices(run, why)) {
-        return !why->size;
+        if (options->sanitize && !why->size) gpuc_choose_tools(run, why);
     } else if (run->errors.count) {
         /* What was asked for may well be behind the broken driver, so the user made no mistake. */
         gpuc_run_error(run, "%s", why->data);
@@ -33826,14 +34325,32 @@ int64_t gpuc_start_limit(const gpuc_options *options)
     return options->timeout ? GPUC_MAX(options->timeout, 3 * GPUC_LINK_SECOND) : 0;
 }
 
-gpuc_link *gpuc_link_start(void)
+/* gpucheck's own two variables are always given, so that none is inherited from a test that ran this program.
+ */
+static gpuc_child *gpuc_start_variant(const gpuc_variant *variant, gpuc_text *why)
 {
+    gpuc_names settings = GPUC_ZEROED;
+    for (size_t i = 0; i < variant->variables.count; i++)
+        *GPUC_PUSH(char *, settings) = gpuc_copy_string(variant->variables.items[i]);
+    *GPUC_PUSH(char *, settings) =
+        gpuc_new_text(GPUC_LIBRARY_VARIABLE "=%s", variant->library ? variant->library : "").data;
+    *GPUC_PUSH(char *, settings) =
+        gpuc_new_text(GPUC_TOOL_VARIABLE "=%s", variant->tool ? variant->tool : "").data;
+    gpuc_child *child = gpuc_os_start_child(&settings, &variant->wrapper, why);
+    gpuc_names_free(&settings);
+    return child;
+}
+
+gpuc_link *gpuc_link_start(const gpuc_variant *variant)
+{
+    static const gpuc_variant usual = GPUC_ZEROED;
     gpuc_link *link = GPUC_NEW(gpuc_link, 1);
     *GPUC_PUSH(gpuc_link *, gpuc_links.all) = link;
     /* The marker starts with a byte that UTF-8 never holds, whatever the byte order. */
     link->marker = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
     gpuc_text_put(&link->how_it_ended, "could not be started: ");
-    link->child = gpuc_os_start_child(&link->how_it_ended);
+    link->child = gpuc_start_variant(variant ? variant : &usual, &link->how_it_ended);
+    link->is_wrapped = variant && variant->wrapper.count;
     if (link->child) gpuc_text_truncate(&link->how_it_ended, 0);
     link->ended = !link->child;
     return link;
@@ -33856,7 +34373,8 @@ void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, 
 void gpuc_link_kill(gpuc_link *link, gpuc_ending ending, const char *how)
 {
     if (link->killed) return;
-    if (link->child) gpuc_os_kill_child(link->child);
+    if (link->child)
+        (ending == GPUC_ENDED_BY_TIMEOUT ? gpuc_os_interrupt_child : gpuc_os_kill_child)(link->child);
     link->killed = true;
     link->killed_at = gpuc_links.clock;
     link->ending = ending;
@@ -33909,6 +34427,7 @@ bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
                                            "WARNING: MemorySanitizer", "ERROR: AddressSanitizer",
                                            "ERROR: LeakSanitizer"};
     const gpuc_text *output = &link->output;
+    if (link->is_wrapped && gpuc_read_tool_output(output, NULL)) return true;
     for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
         for (size_t i = 0; i < GPUC_COUNT_OF(openings); i++)
             if (strstr(output->data + at, openings[i])) return gpuc_os_has_sanitizer();
@@ -33920,6 +34439,9 @@ static void gpuc_link_trim_output(gpuc_link *link)
     gpuc_text *output = &link->output;
     if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
     link->dropped_sanitizer_report = gpuc_link_has_sanitizer_report(link);
+    if (link->is_wrapped && !link->dropped_finding.size &&
+        gpuc_read_tool_output(output, &link->dropped_finding) != GPUC_TOOL_HAS_FINDING)
+        gpuc_text_free(&link->dropped_finding);
     link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
     memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
             GPUC_KEPT_OUTPUT);
@@ -33970,11 +34492,18 @@ static void gpuc_link_time_out(gpuc_link *link)
 bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
 {
     if (link->reported_gone) return false;
-    if (gpuc_link_parse(link, frame)) return true;
+    if (gpuc_link_parse(link, frame)) {
+        /* A wrapper prints only so many findings, so the next test needs a new one. */
+        if (frame->kind == GPUC_FRAME_END && link->is_wrapped && gpuc_link_has_sanitizer_report(link))
+            frame->flags |= GPUC_END_SPENT | GPUC_END_LAST;
+        return true;
+    }
     if (!link->ended && !link->killed) {
         if (link->limit && gpuc_links.clock - link->since > link->limit) gpuc_link_time_out(link);
         return false;
     }
+    if (!link->ended && gpuc_links.clock - link->killed_at > GPUC_LINK_SECOND)
+        gpuc_os_kill_child(link->child);
     /* A process that is stuck inside a driver may never die. */
     if (!link->ended && gpuc_links.clock - link->killed_at < 10 * GPUC_LINK_SECOND) return false;
     const gpuc_frame gone = {0, link->ending, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};
@@ -34020,6 +34549,8 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     gpuc_text_append(&taken, link->output.data, head);
     if (link->dropped)
         gpuc_text_printf(&taken, "\n[%llu bytes left out]\n", (unsigned long long)link->dropped);
+    if (link->dropped_finding.size) gpuc_text_printf(&taken, "%s\n", link->dropped_finding.data);
+    gpuc_text_free(&link->dropped_finding);
     gpuc_text_append(&taken, link->output.data + head, link->output.size - head);
     gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
@@ -34046,6 +34577,7 @@ void gpuc_link_free(gpuc_link *link)
     gpuc_text_free(&link->text);
     gpuc_text_free(&link->stream);
     gpuc_text_free(&link->output);
+    gpuc_text_free(&link->dropped_finding);
     gpuc_text_free(&link->how_it_ended);
     free(link);
 }
@@ -34176,7 +34708,8 @@ static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
 {
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) return true;
-    return options->device || options->plugins.count || options->libraries.count;
+    return options->device || options->plugins.count || options->libraries.count || options->sets.count ||
+           options->sanitize;
 }
 
 /* TAP's and GoogleTest's tools fail exit code 77, so a skip is 0 to them, and having no device must fail. */
@@ -34214,8 +34747,8 @@ static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
         return;
     for (size_t i = 0; i < run->devices.count; i++)
         if (gpuc_is_idle_device(run, &run->devices.items[i]))
-            gpuc_run_error(run,
-                           "--device names %s, and every test skipped on it; --allow-no-device allows that",
+            gpuc_run_error(run, "--%s names %s, and every test skipped on it; --allow-no-device allows that",
+                           run->devices.items[i].variant.tool ? "sanitize" : "device",
                            run->devices.items[i].info.id);
 }
 
@@ -34255,6 +34788,21 @@ static void gpuc_hear_outside_tests(gpuc_event event, const char *text, size_t s
     if (event == GPUC_EVENT_STRAY) gpuc_report_stray(run->is_over ? NULL : run, text);
 }
 
+static void gpuc_hear_workaround_here(const char *what)
+{
+    gpuc_note_workaround(NULL, what);
+}
+
+/* Windows has no env command, and chooses its drivers in the registry. */
+static void gpuc_put_driver_settings(gpuc_text *to)
+{
+    for (char *const *setting = gpuc_os_environment(); *setting && GPUC_OS_PICK(true, false); setting++) {
+        if (!gpuc_is_driver_setting(*setting)) continue;
+        gpuc_text_printf(to, " %.*s=", (int)strcspn(*setting, "="), *setting);
+        gpuc_os_quote(to, strchr(*setting, '=') ? strchr(*setting, '=') + 1 : "");
+    }
+}
+
 /* With a reason in `why`, the exit code is 2 whatever this returns. */
 static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks, gpuc_text *why)
 {
@@ -34275,6 +34823,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
                          options->operands.items[0]);
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();
+    gpuc_watch_workarounds(options->session.verbatim, gpuc_hear_workaround_here);
     if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
     run->filter = options->filter;
     run->shard = options->shard;
@@ -34282,6 +34831,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
+    gpuc_put_driver_settings(&run->settings);
     if (!options->list_devices && !gpuc_choose_tests(options, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
     const char *variables = gpuc_text_string(&options->variables);
@@ -34466,15 +35016,38 @@ static const char *gpuc_option_device(const char *value, void *member)
     return gpuc_option_list(value, member);
 }
 
+/* Whether a label starts here, and runs up to one of the `ends` or to the end. */
+static bool gpuc_starts_with_label(const char *at, const char *ends)
+{
+    const size_t length = strspn(at, GPUC_LABEL_LETTERS);
+    char *label = gpuc_copy_bytes(at, length);
+    const bool is_free = !gpuc_tool_labelled(label) && strcmp(label, "none") != 0;
+    free(label);
+    return length && is_free && strchr(ends, at[length]);
+}
+
+#define GPUC_LABEL_RULE "; a label is lower-case letters, digits and _.-, and is no tool's name, nor \"none\""
+
 static const char *gpuc_option_library(const char *value, void *member)
 {
-    const char *sign = strchr(value, '=');
-    if (!sign || sign == value || !sign[1]) return "BACKEND=FILE";
+    const char *sign = strchr(value, '='), *end = value + strcspn(value, "@=");
+    if (!sign || end == value || !sign[1]) return "BACKEND=FILE";
+    if (end < sign && !gpuc_starts_with_label(end + 1, "=")) return "BACKEND@LABEL=FILE" GPUC_LABEL_RULE;
     const gpuc_option_values *earlier = (const gpuc_option_values *)member;
-    for (size_t i = 0; i < earlier->count; i++)
-        if (strncmp(earlier->items[i], value, (size_t)(sign + 1 - value)) == 0 &&
-            strcmp(earlier->items[i], value) != 0)
-            return "one file for each backend";
+    for (size_t i = 0; i < earlier->count; i++) {
+        if (strcmp(earlier->items[i], value) == 0) return NULL;
+        if (end < sign && strncmp(earlier->items[i], value, (size_t)(sign + 1 - value)) == 0)
+            return "one file for each label";
+    }
+    return gpuc_option_list(value, member);
+}
+
+static const char *gpuc_option_set(const char *value, void *member)
+{
+    const char *name = strchr(value, ':');
+    if (!gpuc_starts_with_label(value, ":") || (name && (name[1] == '=' || !strchr(name, '='))))
+        return "LABEL:NAME=VALUE, or a label alone" GPUC_LABEL_RULE;
+    if (name && gpuc_starts_with(name + 1, "GPUCHECK_")) return "a driver's variable, and none of gpucheck's";
     return gpuc_option_list(value, member);
 }
 
@@ -34575,7 +35148,8 @@ typedef struct {
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: BACKEND,BACKEND:0-3,part of a name"},
+    {"device", "LIST", GPUC_INTO(device, devices), 0,
+     "choose devices: gpu,BACKEND:0-3,@LABEL,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
@@ -34584,6 +35158,7 @@ static const gpuc_flag gpuc_flags[] = {
      "do not run a test again to look for races and stray reads"},
     {"verbatim", NULL, GPUC_INTO(switch, session.verbatim), GPUC_FLAG_REPLAYED,
      "run once, and give the driver just what the test wrote"},
+    {"sanitize", NULL, GPUC_INTO(switch, sanitize), 0, "also run under each exact tool that is installed"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
@@ -34599,7 +35174,9 @@ static const gpuc_flag gpuc_flags[] = {
     {"cache-size", "MIB", GPUC_INTO(count, cache.mebibytes), 0, "the cache's limit (512)"},
     {"plugin", "FILE", GPUC_INTO(list, plugins), GPUC_FLAG_REPLAYED, "add the backend in a shared library"},
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
-     "load FILE in place of the vendor's library"},
+     "load FILE in place of the vendor's library; each is a device"},
+    {"env", "LABEL:NAME=VALUE", GPUC_INTO(set, sets), GPUC_FLAG_REPLAYED,
+     "set a driver's variable; each label is a device"},
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
     {"offload", "WHEN", GPUC_INTO(offload, session.offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
@@ -34761,7 +35338,8 @@ static bool gpuc_is_ignored_flag(const char *word)
 static void gpuc_check_repeat(const gpuc_flag *flag, const char *earlier, const char *value, gpuc_text *why)
 {
     const bool adds = flag->read == gpuc_option_list || flag->read == gpuc_option_device ||
-                      flag->read == gpuc_option_library || flag->read == gpuc_option_gtest_filter;
+                      flag->read == gpuc_option_library || flag->read == gpuc_option_set ||
+                      flag->read == gpuc_option_gtest_filter;
     if (adds || !earlier || strcmp(earlier, value) == 0) return;
     if (flag->traits & GPUC_FLAG_ONCE)
         gpuc_text_printf(why, "--%s is given twice: as \"%s\" and as \"%s\"", flag->name, earlier, value);
@@ -34816,6 +35394,36 @@ static const char *gpuc_join_values(const gpuc_option_values *values, const char
     return joined.data;
 }
 
+/* The tool may have been started by --sanitize, or by the user's own command. */
+static void gpuc_suit_tool(gpuc_options *options, gpuc_text *why)
+{
+    enum { GPUC_INPUTS_UNDER_TOOL = 4096 };
+    static gpuc_text preloaded; /* the options point into it */
+    gpuc_session_options *session = &options->session;
+    const gpuc_tool *tool = gpuc_tool_of_worker();
+    if (tool) {
+        session->verbatim = false; /* it is not the driver that is under test here */
+        session->quick |= tool->wraps;
+        session->offload = GPUC_OFFLOAD_NEVER;
+        if (!session->most_inputs) session->most_inputs = GPUC_INPUTS_UNDER_TOOL;
+    }
+    if (gpuc_os_has_parent()) return;
+    if (gpuc_advice_on_tool()) gpuc_console_note("%s", gpuc_advice_on_tool());
+    if (gpuc_advice_on_tool() && options->sanitize)
+        gpuc_text_put(why, "--sanitize starts the tools itself, and cannot run under one");
+    preloaded = gpuc_preloaded_driver();
+    if (preloaded.size && !options->libraries.count)
+        gpuc_apply_flag(gpuc_find_flag("--library", why), "--library", preloaded.data, options, why);
+}
+
+static void gpuc_settle_modes(gpuc_options *options)
+{
+    gpuc_session_options *session = &options->session;
+    if (!session->verbatim) return;
+    session->quick = options->cache.is_off = true;
+    if (session->offload == GPUC_OFFLOAD_AUTO) session->offload = GPUC_OFFLOAD_NEVER;
+}
+
 static void gpuc_settle_options(gpuc_options *options, const char *const *given, gpuc_text *why)
 {
     const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
@@ -34833,8 +35441,8 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     else if (options->in_process && (options->isolate || options->retries))
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
-    options->session.quick |= options->session.verbatim;
-    options->cache.is_off |= options->session.verbatim;
+    else if (options->in_process && options->sanitize)
+        gpuc_text_put(why, "--sanitize and --in-process exclude each other");
     /* Bazel lets a test write nowhere else. */
     const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
     if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;
@@ -34854,8 +35462,12 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     gpuc_text later = GPUC_ZEROED; /* takes the reasons after the first, which are not shown */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
-    /* Valgrind slows a program about 30 times. */
-    options->timeout = INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30);
+#ifdef GPUCHECK_VERBATIM
+    options->session.verbatim = true;
+#endif
+    /* Valgrind slows a program about 30 times, and an exact tool slows a kernel more. */
+    options->timeout =
+        INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 && !gpuc_advice_on_tool() ? 1 : 30);
     options->repeat = 1;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {
@@ -34881,6 +35493,8 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);
+    gpuc_suit_tool(options, why->size ? &later : why);
+    gpuc_settle_modes(options);
     gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
 }
@@ -34892,6 +35506,8 @@ bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run)
 
 const char *gpuc_library_for(const gpuc_options *options, const char *backend)
 {
+    const char *own = gpuc_os_variable(GPUC_LIBRARY_VARIABLE);
+    if (gpuc_os_has_parent()) return own && *own ? own : NULL;
     for (size_t i = options->libraries.count; i-- > 0;) {
         const char *value = options->libraries.items[i];
         if (gpuc_skip_prefix(&value, backend) && *value == '=') return value + 1;
@@ -34940,6 +35556,7 @@ void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc
 {
     gpuc_kept_output *last = outputs->count ? &outputs->items[outputs->count - 1] : NULL;
     uint64_t number = 0;
+    if (result->device && result->device->variant.tool) return; /* a tool is no independent witness */
     if (kind == GPUC_EVENT_OUTPUT_VOID && size == sizeof number) {
         memcpy(&number, bytes, size);
         if (number < outputs->count) outputs->items[number].is_void = true;
@@ -35346,7 +35963,7 @@ static bool gpuc_write_majority(gpuc_test_result *result, gpuc_text *path)
 bool gpuc_begin_recapture(const gpuc_run *run, gpuc_test_result *result)
 {
     if (!gpuc_recapture_folder || result->verdict < GPUC_VERDICT_FAILED || !result->device ||
-        !result->attempts || gpuc_result_is_excused(result))
+        result->device->variant.tool || !result->attempts || gpuc_result_is_excused(result))
         return false;
     const gpuc_voter *voter = result->voter;
     if (voter && voter->is_split && !voter->majority) {
@@ -35518,6 +36135,139 @@ void gpuc_close_report_files(void)
         gpuc_os_remove_file(gpuc_premature_exit_file);
 }
 
+/* ==== src/runner/sanitize.c ==== */
+void gpuc_add_tool_drivers(gpuc_run *run, const char *backend, size_t backend_index)
+{
+    const gpuc_tool *tool;
+    for (size_t i = 0; (tool = gpuc_tool_at(i)) != NULL; i++) {
+        gpuc_names words = GPUC_ZEROED;
+        if (tool->wraps || strcmp(tool->backend, backend) != 0 || !gpuc_locate_tool(tool, &words)) continue;
+        gpuc_run_driver *driver = GPUC_PUSH(gpuc_run_driver, run->drivers);
+        driver->backend = backend;
+        driver->backend_index = backend_index;
+        driver->variant.label = driver->variant.tool = tool->label;
+        driver->variant.library = words.items[0];
+        free(words.items);
+    }
+}
+
+/* Each copy gets a driver of its own, which no worker has opened yet. */
+static void gpuc_wrap_device(gpuc_run *run, gpuc_run_device device, const gpuc_tool *tool)
+{
+    gpuc_run_driver driver = run->drivers.items[device.driver];
+    if (!gpuc_locate_tool(tool, &driver.variant.wrapper)) return;
+    driver.variant.tool = tool->label;
+    driver.variant.label = gpuc_join_labels(driver.variant.label, tool->label);
+    driver.status = GPUC_OK;
+    memset(&driver.log, 0, sizeof driver.log);
+    const char *id = device.info.id;
+    device.info.id = gpuc_new_text("%.*s@%s", (int)strcspn(id, "@"), id, driver.variant.label).data;
+    device.variant = driver.variant;
+    device.driver = run->drivers.count;
+    *GPUC_PUSH(gpuc_run_driver, run->drivers) = driver;
+    *GPUC_PUSH(gpuc_run_device, run->devices) = device;
+}
+
+void gpuc_add_wrapped_devices(gpuc_run *run)
+{
+    const gpuc_tool *tool;
+    for (size_t i = 0, found = run->devices.count; i < found; i++)
+        for (size_t k = 0; (tool = gpuc_tool_at(k)) != NULL; k++)
+            if (tool->wraps && strcmp(tool->backend, run->devices.items[i].info.backend) == 0)
+                gpuc_wrap_device(run, run->devices.items[i], tool);
+}
+
+/* Whether the tool has found a fault. A finding among the test's output becomes one of its messages. */
+static bool gpuc_state_finding(gpuc_test_result *result)
+{
+    gpuc_text report = GPUC_ZEROED;
+    const gpuc_tool_report kind = gpuc_read_tool_output(&result->output, &report);
+    const gpuc_result_message *last =
+        result->messages.count ? &result->messages.items[result->messages.count - 1] : NULL;
+    if (kind && last && gpuc_starts_with(last->text, "a sanitizer "))
+        free(result->messages.items[--result->messages.count].text);
+    if (kind) gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s", report.data);
+    gpuc_text_free(&report);
+    for (size_t i = 0; i < result->messages.count; i++)
+        if (gpuc_is_tool_finding(result->messages.items[i].text)) return true;
+    if (gpuc_is_tool_finding(gpuc_text_string(&result->output))) return true; /* one from amid a flood */
+    return result->first_report && gpuc_is_tool_finding(result->first_report);
+}
+
+/* With no other device to judge the test's own checks, every failure stands. */
+static void gpuc_judge_under_lone_tool(gpuc_test_result *result)
+{
+    gpuc_names_free(&result->timings); /* they would be the tool's */
+    gpuc_state_finding(result);
+}
+
+/* A tool is slow, and a simulator lacks much, so any other failure only means that the test went unchecked.
+ */
+static void gpuc_judge_under_tool(gpuc_test_result *result)
+{
+    gpuc_names_free(&result->timings);
+    if (!result->attempts || gpuc_state_finding(result)) return;
+    result->first_failure = GPUC_VERDICT_NOT_RUN;
+    if (result->verdict < GPUC_VERDICT_FAILED) return;
+    const gpuc_result_message *cause = result->messages.items;
+    while (cause->verdict < GPUC_VERDICT_FAILED)
+        cause++;
+    gpuc_text reason = gpuc_new_text("not checked, since it cannot pass here: %.600s", cause->text);
+    gpuc_result_reset(result);
+    gpuc_result_add(result, GPUC_VERDICT_SKIPPED, reason.data);
+    gpuc_text_free(&reason);
+}
+
+/* A wrapped device shares its strings with the one that it is a copy of. */
+static bool gpuc_has_selected_original(const gpuc_run *run, const gpuc_run_device *copy)
+{
+    for (const gpuc_run_device *other = run->devices.items; other < copy; other++)
+        if (other->info.name == copy->info.name) return other->selected;
+    return true;
+}
+
+/* Says what is missing for each backend that has no tool, or for each that is in use. */
+static void gpuc_put_missing_tools(gpuc_text *to, const gpuc_run *run, bool only_in_use)
+{
+    const gpuc_tool *tool;
+    for (size_t i = 0; (tool = gpuc_tool_at(i)) != NULL; i++) {
+        bool is_wanted = !only_in_use, is_there = i && gpuc_tool_at(i - 1)->install == tool->install;
+        for (size_t k = 0; k < run->devices.count; k++) {
+            const gpuc_run_device *device = &run->devices.items[k];
+            if (!device->selected || strcmp(device->info.backend, tool->backend) != 0) continue;
+            is_wanted = true;
+            is_there |= device->variant.tool || gpuc_tool_watching(&device->info);
+        }
+        if (is_wanted && !is_there)
+            gpuc_text_printf(to, "\n  for %s, install %s%s", tool->backend, tool->install,
+                             tool->wraps && !only_in_use ? "; it needs a device" : "");
+    }
+}
+
+void gpuc_choose_tools(gpuc_run *run, gpuc_text *why)
+{
+    gpuc_run_device *const first = run->devices.items, *const end = first + run->devices.count;
+    bool is_named = false, has_other = false, has_tool = false;
+    for (const gpuc_run_device *device = first; device < end; device++)
+        *(device->variant.tool ? &is_named : &has_other) |= device->selected;
+    for (gpuc_run_device *device = first; device < end; device++) {
+        if (device->variant.tool && !is_named) {
+            device->selected = gpuc_has_selected_original(run, device);
+            device->named_by = GPUC_NAMED_BY_SANITIZE;
+        }
+        if (device->variant.tool)
+            device->judge = has_other ? gpuc_judge_under_tool : gpuc_judge_under_lone_tool;
+        has_tool |= device->selected && (device->variant.tool || gpuc_tool_watching(&device->info));
+    }
+    gpuc_text missing = GPUC_ZEROED;
+    gpuc_put_missing_tools(&missing, run, has_tool);
+    if (!has_tool)
+        gpuc_text_printf(why, "--sanitize found no tool:%s", missing.data);
+    else if (missing.size)
+        gpuc_console_note("--sanitize lacks a tool:%s", missing.data);
+    gpuc_text_free(&missing);
+}
+
 /* ==== src/runner/worker_slot.h ==== */
 /* One worker that serves a job queue: what it was asked, and what its answers mean for the results. */
 
@@ -35685,7 +36435,8 @@ static void gpuc_add_worker(gpuc_supervisor *self, gpuc_job_queue *queue, bool i
     slot.options = self->options;
     slot.run = self->run;
     slot.queue = queue;
-    slot.link = link ? link : gpuc_link_start();
+    slot.link = link ? link : gpuc_link_start(queue->device ? &queue->device->variant : NULL);
+    slot.link->place = queue->device ? queue->device->info.id : NULL;
     slot.is_further = is_further;
     slot.alone_since = gpuc_link_clock();
     gpuc_slot_start(&slot);
@@ -35833,6 +36584,95 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
     }
     free(queues);
     free(self.slots.items);
+}
+
+/* ==== src/runner/variants.c ==== */
+/* Keeps the labels known to leak checkers. */
+static gpuc_names gpuc_labels;
+
+static char *gpuc_keep_label(gpuc_text label)
+{
+    return *GPUC_PUSH(char *, gpuc_labels) = label.data;
+}
+
+const char *gpuc_join_labels(const char *first, const char *second)
+{
+    if (!first || !second) return first ? first : second;
+    return gpuc_keep_label(gpuc_new_text("%s+%s", first, second));
+}
+
+static gpuc_variant *gpuc_variant_labelled(const gpuc_variants *variants, const char *label)
+{
+    for (size_t i = 0; i < variants->count; i++)
+        if (variants->items[i].label && strcmp(variants->items[i].label, label) == 0)
+            return &variants->items[i];
+    return NULL;
+}
+
+/* A library that was given no label is named for the first part of its path that the others do not share. */
+static void gpuc_label_library(const gpuc_variants *libraries, gpuc_variant *own)
+{
+    const char *path = own->library;
+    size_t shared = (size_t)(gpuc_path_name(path) - path);
+    for (size_t i = 0; i < libraries->count; i++)
+        while (shared &&
+               (strncmp(libraries->items[i].library, path, shared) != 0 || !strchr("/\\", path[shared - 1])))
+            shared--;
+    path += shared + strspn(path + shared, "./\\");
+    gpuc_text label = gpuc_new_text("%.*s", (int)strcspn(path, "/\\"), path);
+    for (char *at = label.data; *at; at++)
+        *at = strchr(GPUC_LABEL_LETTERS, gpuc_lower(*at)) ? gpuc_lower(*at) : '_';
+    while (!label.size || gpuc_variant_labelled(libraries, label.data) || gpuc_tool_labelled(label.data))
+        gpuc_text_printf(&label, "-%zu", (size_t)(own - libraries->items) + 1);
+    own->label = gpuc_keep_label(label);
+}
+
+static gpuc_variants gpuc_list_libraries(const gpuc_options *options, const char *backend)
+{
+    gpuc_variants libraries = GPUC_ZEROED;
+    for (size_t i = 0; i < options->libraries.count; i++) {
+        const char *at = options->libraries.items[i];
+        if (!gpuc_skip_prefix(&at, backend) || !strchr("@=", *at)) continue;
+        gpuc_variant *added = GPUC_PUSH(gpuc_variant, libraries);
+        added->library = strchr(at, '=') + 1;
+        if (*at++ == '@') added->label = gpuc_keep_label(gpuc_new_text("%.*s", (int)strcspn(at, "="), at));
+    }
+    for (size_t i = 0; i < libraries.count && libraries.count > 1; i++)
+        if (!libraries.items[i].label) gpuc_label_library(&libraries, &libraries.items[i]);
+    if (!libraries.count) (void)GPUC_PUSH(gpuc_variant, libraries);
+    return libraries;
+}
+
+/* All the variants of one set share its list of variables. */
+static const gpuc_variants *gpuc_list_sets(const gpuc_options *options)
+{
+    static gpuc_variants sets;
+    if (sets.count) return &sets;
+    for (size_t i = 0; i < options->sets.count; i++) {
+        const char *value = options->sets.items[i], *setting = strchr(value, ':');
+        const char *label = gpuc_keep_label(gpuc_new_text("%.*s", (int)strcspn(value, ":"), value));
+        gpuc_variant *set = gpuc_variant_labelled(&sets, label);
+        if (!set) set = GPUC_PUSH(gpuc_variant, sets);
+        set->label = label;
+        if (setting) *GPUC_PUSH(char *, set->variables) = gpuc_copy_string(setting + 1);
+    }
+    if (!sets.count) (void)GPUC_PUSH(gpuc_variant, sets);
+    return &sets;
+}
+
+gpuc_variants gpuc_list_variants(const gpuc_options *options, const char *backend)
+{
+    const gpuc_variants libraries = gpuc_list_libraries(options, backend), *sets = gpuc_list_sets(options);
+    gpuc_variants variants = GPUC_ZEROED;
+    for (size_t i = 0; i < libraries.count; i++)
+        for (size_t k = 0; k < sets->count; k++) {
+            gpuc_variant *both = GPUC_PUSH(gpuc_variant, variants);
+            *both = sets->items[k];
+            both->library = libraries.items[i].library;
+            both->label = gpuc_join_labels(libraries.items[i].label, both->label);
+        }
+    free(libraries.items);
+    return variants;
 }
 
 /* ==== src/runner/vote.c ==== */

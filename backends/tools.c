@@ -73,7 +73,7 @@ bool gpuc_locate_tool(const gpuc_tool *tool, gpuc_names *words)
 {
     /* gpucheck judges API errors itself, and reads back whole buffers, unset parts too. The tool prints
      * nothing after its limit, so a worker is replaced after a finding. */
-    static const char *const flags[] = {"--prefix=" GPUC_TOOL_PREFIX,
+    static const char *const flags[] = {("--prefix=" GPUC_TOOL_PREFIX),
                                         "--print-limit=3",
                                         "--show-backtrace=device",
                                         "--report-api-errors=no",
