@@ -1982,7 +1982,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "447023818 1918832"
+#define GPUC_CODE_SUM "3396072488 1927144"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7485,6 +7485,14 @@ GPUC_BEGIN_UNOPTIMISED
     X(pop_context, cuCtxPopCurrent_v2, , (void **))                                                          \
     X(set_context, cuCtxSetCurrent, , (void *))                                                              \
     X(set_function_attribute, cuFuncSetAttribute, , (void *, int, int))                                      \
+    X(granularity, cuMemGetAllocationGranularity, , (size_t *, const void *, int))                           \
+    X(reserve, cuMemAddressReserve, , (void **, size_t, size_t, void *, uint64_t))                           \
+    X(unreserve, cuMemAddressFree, , (void *, size_t))                                                       \
+    X(create_memory, cuMemCreate, , (uint64_t *, size_t, const void *, uint64_t))                            \
+    X(release_memory, cuMemRelease, , (uint64_t))                                                            \
+    X(map, cuMemMap, , (void *, size_t, size_t, uint64_t, uint64_t))                                         \
+    X(unmap, cuMemUnmap, , (void *, size_t))                                                                 \
+    X(set_access, cuMemSetAccess, , (void *, size_t, const void *, size_t))                                  \
     X(parameter_info, cuFuncGetParamInfo, , (void *, size_t, size_t *, size_t *))
 #define GPUC_CU_HIP_CALLS(X)                                                                                 \
     X(take_last_error, , hipGetLastError, (void))                                                            \
@@ -7572,7 +7580,9 @@ enum {
     GPUC_CU_UNSUPPORTED_PTX_VERSION = 222,
     GPUC_CU_INVALID_SOURCE = 300,
     GPUC_CU_NOT_FOUND = 500,
+    GPUC_CU_ILLEGAL_ADDRESS = 700,
     GPUC_CU_OUT_OF_RESOURCES = 701,
+    GPUC_CU_MISALIGNED_ADDRESS = 716,
     GPUC_CU_INVALID_CLUSTER = 912,
 
     GPUC_CU_COMPUTE_MODE = 20,
@@ -7587,6 +7597,9 @@ enum {
     GPUC_CU_JIT_ERRORS = 5,
     GPUC_CU_JIT_ERRORS_SIZE = 6,
     GPUC_CU_ATTACH_GLOBAL = 1,
+    GPUC_CU_PINNED = 1,
+    GPUC_CU_ON_DEVICE = 1,
+    GPUC_CU_READ_WRITE = 3,
 
     GPUC_CU_RTC_INVALID_OPTION = 5,
     GPUC_CU_RTC_COMPILATION = 6,
@@ -7596,6 +7609,12 @@ enum {
     GPUC_CU_TARGET_AT_6 = 1160,
     GPUC_CU_PROPERTIES_BYTES = 2048
 };
+
+/* CUmemAllocationProp */
+typedef struct {
+    int kind, shared_as, place, device;
+    uint64_t unused[2];
+} gpuc_cu_memory_properties;
 
 enum {
     GPUC_COMGR_ERROR = 1,
@@ -7833,11 +7852,19 @@ struct gpuc_cu_device {
     gpuc_cu_route *route;
 };
 
+/* Device memory with a fence at each end. */
+typedef struct {
+    char *start;
+    size_t size;
+    void *lent; /* the allocation in it, or NULL while it is spare */
+} gpuc_cu_mapping;
+
 typedef struct {
     const gpuc_cu_driver *driver;
     gpuc_cu_device *device;
     void *handle;
     bool primary;
+    GPUC_LIST(gpuc_cu_mapping) mappings;
 } gpuc_cu_context;
 
 typedef struct {
@@ -7853,8 +7880,9 @@ GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char
                                         gpuc_log *log);
 #define GPUC_CU_CHECK(driver, field, result, log) \
     gpuc_cu_check(driver, GPUC_CU_NAME((driver)->calls, field), result, log)
-#define GPUC_CU_CALL(driver, field, arguments, log) \
-    GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log)
+#define GPUC_CU_CALL(driver, field, arguments, log)        \
+    (gpuc_note_call(GPUC_CU_NAME((driver)->calls, field)), \
+     GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log))
 
 GPUC_INTERNAL gpuc_status gpuc_cu_open(const gpuc_cu_vendor *vendor, const gpuc_driver_desc *desc,
                                        void **driver, uint32_t *device_count, gpuc_log *log);
@@ -7864,6 +7892,14 @@ GPUC_INTERNAL gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_d
 GPUC_INTERNAL gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context,
                                                  gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_activate(void *context, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
+                                                  void **memory, void **address, gpuc_log *log);
+GPUC_INTERNAL gpuc_fault_kind gpuc_cu_fault_kind(void *context);
+
+/* Makes a fenced allocation's mapping spare. False for any other memory. */
+GPUC_INTERNAL bool gpuc_cu_return_fenced(gpuc_cu_context *context, const void *memory);
+/* Unmaps spare mappings: all of them, or those beyond what is kept for later tests. */
+GPUC_INTERNAL gpuc_status gpuc_cu_trim_mappings(gpuc_cu_context *context, bool keeps_some, gpuc_log *log);
 
 #endif
 
@@ -8837,12 +8873,14 @@ static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, v
 
 static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
 {
-    const gpuc_cu_context *owner = (const gpuc_cu_context *)context;
+    gpuc_cu_context *owner = (gpuc_cu_context *)context;
     const gpuc_cu_driver *driver = owner->driver;
     gpuc_status status = GPUC_OK;
     switch (kind) {
     case GPUC_HANDLE_MEMORY:
-    case GPUC_HANDLE_SHARED_MEMORY: return GPUC_CU_CALL(driver, release, (handle), log);
+    case GPUC_HANDLE_SHARED_MEMORY:
+        return gpuc_cu_return_fenced(owner, handle) ? gpuc_cu_trim_mappings(owner, true, log)
+                                                    : GPUC_CU_CALL(driver, release, (handle), log);
     case GPUC_HANDLE_STAGING_MEMORY: return GPUC_CU_CALL(driver, release_pinned, (handle), log);
     case GPUC_HANDLE_PROGRAM: return gpuc_cu_release_program((gpuc_cu_program *)handle, log);
     case GPUC_HANDLE_KERNEL: gpuc_cu_release_kernel((gpuc_cu_kernel *)handle); return GPUC_OK;
@@ -8850,6 +8888,8 @@ static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *h
         status = GPUC_CU_CALL(driver, destroy_stream, (((gpuc_cu_queue *)handle)->stream), log);
         break;
     case GPUC_HANDLE_CONTEXT:
+        if (gpuc_cu_trim_mappings(owner, false, log)) return GPUC_BROKEN;
+        free(owner->mappings.items);
         status = owner->primary ? GPUC_CU_CALL(driver, release_primary, (owner->device->handle), log)
                                 : GPUC_CU_CALL(driver, destroy_context, (owner->handle), log);
         break;
@@ -8918,6 +8958,10 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
     backend->stop_clock = gpuc_cu_stop_clock;
     backend->end_test = gpuc_cu_end_test;
     backend->use_cache = gpuc_cu_use_cache;
+    /* A fault on AMD's GPUs may reset them. */
+    if (strcmp(backend->name, "cuda") != 0) return backend;
+    backend->allocate_fenced = gpuc_cu_allocate_fenced;
+    backend->fault_kind = gpuc_cu_fault_kind;
     return backend;
 }
 
@@ -9061,8 +9105,10 @@ static gpuc_status gpuc_cu_explain_refusal(const gpuc_cu_context *context, int r
 gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
 {
     const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
-    /* HIP has one context for each device. */
-    gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || !opened->calls.create_context};
+    gpuc_cu_context made = GPUC_ZEROED;
+    made.driver = opened;
+    made.device = &opened->devices[device];
+    made.primary = primary || !opened->calls.create_context; /* HIP has one context for each device */
     if (gpuc_cu_query_device(made.device, log)) return GPUC_BROKEN;
     const int result = made.primary ? opened->calls.retain_primary(&made.handle, made.device->handle)
                                     : opened->calls.create_context(&made.handle, 0, made.device->handle);
@@ -9081,6 +9127,100 @@ gpuc_status gpuc_cu_activate(void *context, gpuc_log *log)
     const gpuc_cu_driver *driver = wanted->driver;
     return driver->calls.set_device ? GPUC_CU_CALL(driver, set_device, (wanted->device->ordinal), log)
                                     : GPUC_CU_CALL(driver, set_context, (wanted->handle), log);
+}
+
+/* ==== backends/cuda/fences.c ==== */
+/* Fences by CUDA's virtual memory management: a mapping in the middle of a wide reservation. */
+
+enum { GPUC_CU_MOST_MAPPINGS = 128, GPUC_CU_MOST_SPARE_BYTES = 64 << 20 };
+/* On each side. No 32-bit index into an array of floats gets across it. */
+#define GPUC_CU_HOLE ((size_t)(UINT64_C(16) << 30))
+
+/* With `is_mapped` false, there is only the reservation. */
+static gpuc_status gpuc_cu_unmap(const gpuc_cu_driver *driver, gpuc_cu_mapping mapping, bool is_mapped,
+                                 gpuc_log *log)
+{
+    if (is_mapped && GPUC_CU_CALL(driver, unmap, (mapping.start, mapping.size), log)) return GPUC_BROKEN;
+    return GPUC_CU_CALL(driver, unreserve, (mapping.start - GPUC_CU_HOLE, mapping.size + 2 * GPUC_CU_HOLE),
+                        log);
+}
+
+/* Any refusal only leaves a buffer without a fence. If the context is broken, the next call will say so. */
+static gpuc_status gpuc_cu_map(const gpuc_cu_driver *driver, const gpuc_cu_memory_properties *properties,
+                               gpuc_cu_mapping *mapping, gpuc_log *log)
+{
+    const gpuc_cu_calls *calls = &driver->calls;
+    const int access[] = {properties->place, properties->device, GPUC_CU_READ_WRITE};
+    void *reserved = NULL;
+    uint64_t memory = 0;
+    if (calls->reserve(&reserved, mapping->size + 2 * GPUC_CU_HOLE, 0, NULL, 0)) return GPUC_ABSENT;
+    mapping->start = (char *)reserved + GPUC_CU_HOLE;
+    const bool is_made = calls->create_memory(&memory, mapping->size, properties, 0) == 0;
+    const bool is_mapped = is_made && calls->map(mapping->start, mapping->size, 0, memory, 0) == 0;
+    /* The mapping keeps the memory alive. */
+    if (is_made && GPUC_CU_CALL(driver, release_memory, (memory), log)) return GPUC_BROKEN;
+    if (is_mapped && calls->set_access(mapping->start, mapping->size, access, 1) == 0) return GPUC_OK;
+    return gpuc_cu_unmap(driver, *mapping, is_mapped, log) ? GPUC_BROKEN : GPUC_ABSENT;
+}
+
+gpuc_status gpuc_cu_allocate_fenced(void *context, size_t bytes, gpuc_fence fence, void **memory,
+                                    void **address, gpuc_log *log)
+{
+    gpuc_cu_context *owner = (gpuc_cu_context *)context;
+    const gpuc_cu_calls *calls = &owner->driver->calls;
+    const gpuc_cu_memory_properties properties = {
+        GPUC_CU_PINNED, 0, GPUC_CU_ON_DEVICE, owner->device->handle, {0}};
+    size_t unit = 0, index = 0;
+    if (calls->granularity(&unit, &properties, 0) || !unit) return GPUC_ABSENT;
+    gpuc_cu_mapping wanted = {NULL, (bytes + unit - 1) / unit * unit, NULL};
+    while (index < owner->mappings.count &&
+           (owner->mappings.items[index].lent || owner->mappings.items[index].size != wanted.size))
+        index++;
+    if (index == GPUC_CU_MOST_MAPPINGS) return GPUC_ABSENT;
+    if (index == owner->mappings.count) {
+        const gpuc_status status = gpuc_cu_map(owner->driver, &properties, &wanted, log);
+        if (status) return status;
+        *GPUC_PUSH(gpuc_cu_mapping, owner->mappings) = wanted;
+    }
+    gpuc_cu_mapping *mapping = &owner->mappings.items[index];
+    *memory = *address = mapping->lent =
+        mapping->start + (fence == GPUC_FENCE_AFTER ? mapping->size - bytes : 0);
+    return GPUC_OK;
+}
+
+bool gpuc_cu_return_fenced(gpuc_cu_context *context, const void *memory)
+{
+    for (size_t i = 0; i < context->mappings.count; i++) {
+        if (context->mappings.items[i].lent != memory) continue;
+        context->mappings.items[i].lent = NULL;
+        return true;
+    }
+    return false;
+}
+
+gpuc_status gpuc_cu_trim_mappings(gpuc_cu_context *context, bool keeps_some, gpuc_log *log)
+{
+    size_t spare = 0;
+    for (size_t i = context->mappings.count; i-- > 0;) {
+        const gpuc_cu_mapping mapping = context->mappings.items[i];
+        if (mapping.lent) continue;
+        if (keeps_some && spare + mapping.size <= GPUC_CU_MOST_SPARE_BYTES) {
+            spare += mapping.size;
+            continue;
+        }
+        GPUC_REMOVE(gpuc_cu_mapping, context->mappings, i, 1);
+        if (gpuc_cu_unmap(context->driver, mapping, true, log)) return GPUC_BROKEN;
+    }
+    return GPUC_OK;
+}
+
+/* A kernel's fault stays with the context, so one more wait tells it. */
+gpuc_fault_kind gpuc_cu_fault_kind(void *context)
+{
+    const int result = ((gpuc_cu_context *)context)->driver->calls.wait_for_device();
+    return result == GPUC_CU_ILLEGAL_ADDRESS      ? GPUC_FAULT_UNMAPPED
+           : result == GPUC_CU_MISALIGNED_ADDRESS ? GPUC_FAULT_MISALIGNED
+                                                  : GPUC_FAULT_UNKNOWN;
 }
 
 /* ==== backends/cuda/instances.c ==== */
@@ -9631,6 +9771,7 @@ static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
         range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
     }
     if (gpuc_cu_send_range(plan, log)) return GPUC_BROKEN;
+    gpuc_note_call(GPUC_CU_NAME(driver->calls, launch));
     const int result =
         driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
                              (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);
@@ -9767,12 +9908,18 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
 
         const char *name = gpuc_cu_ir_node(line, "!kernel_arg_name !");
         const char *type = gpuc_cu_ir_node(line, "!kernel_arg_type !");
-        int name_size = 0, type_size = 0;
+        const char *qualifiers = gpuc_cu_ir_node(line, "!kernel_arg_type_qual !");
+        int name_size = 0, type_size = 0, qualifiers_size = 0;
         for (unsigned i = 0; (name = gpuc_cu_ir_string(name, &name_size)) != NULL &&
-                             (type = gpuc_cu_ir_string(type, &type_size)) != NULL;
-             i++, name += name_size + 1, type += type_size + 1)
-            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %.*s %u %.*s %.*s", size, kernel, i, name_size,
-                             name, type_size, type);
+                             (type = gpuc_cu_ir_string(type, &type_size)) != NULL &&
+                             (qualifiers = gpuc_cu_ir_string(qualifiers, &qualifiers_size)) != NULL;
+             i++, name += name_size + 1, type += type_size + 1, qualifiers += qualifiers_size + 1) {
+            /* clang lists "restrict" first. */
+            const bool is_const =
+                gpuc_starts_with(qualifiers, "const") || gpuc_starts_with(qualifiers, "restrict const");
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %.*s %u %.*s %s%.*s", size, kernel, i, name_size,
+                             name, is_const ? "const " : "", type_size, type);
+        }
     }
     gpuc_text_put(code, "\n");
 }
@@ -10779,11 +10926,14 @@ static gpuc_status gpuc_cu_note_names(const gpuc_cl_source *source, const gpuc_c
     void *kernel = api->GetKernelArgInfo ? api->CreateKernel(source->native, entry->symbol, &error) : NULL;
     for (uint32_t i = 0; kernel && i < entry->parameters.count; i++) {
         char name[256] = "", type[256] = "";
+        uint64_t qualifiers = 0;
+        api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
+                              NULL);
         if (api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL) == 0 &&
             *name &&
             api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL) == 0)
-            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %u %s %s\n", entry->symbol, (unsigned)i, name,
-                             type);
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %u %s %s%s\n", entry->symbol, (unsigned)i,
+                             name, qualifiers & GPUC_CL_KERNEL_ARG_TYPE_CONST ? "const " : "", type);
     }
     return gpuc_cl_drop_kernel(source->device, &kernel, GPUC_OK, log);
 }
@@ -10893,6 +11043,7 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
     char errors[4096] = "";
     int options[] = {GPUC_CU_JIT_ERRORS, GPUC_CU_JIT_ERRORS_SIZE};
     void *values[] = {errors, (void *)(sizeof errors - 1)};
+    gpuc_note_call(GPUC_CU_NAME(driver->calls, load));
     const int result =
         driver->calls.load(handle, adapts ? adapted.data : module->code.data,
                            driver->vendor->quirks & GPUC_CU_COMPILES_PTX ? 2 : 0, options, values);
@@ -11021,7 +11172,7 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
         log->print(log, "%s runs no binary but %s\n", vendor->api, vendor->any_binary);
         return GPUC_ABSENT;
     }
-    if (desc->language == GPUC_PTX && strlen(desc->code) + 1 >= desc->size)
+    if (desc->language == GPUC_PTX && !gpuc_is_verbatim() && strlen(desc->code) + 1 >= desc->size)
         gpuc_cu_put_marked_ptx(device, desc, code);
     else
         gpuc_text_append(code, desc->code, desc->size);
@@ -11116,6 +11267,12 @@ gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
     if (device->route) return device->route;
     device->route = GPUC_NEW(gpuc_cu_route, 1);
     device->route->kind = device->driver->vendor->routes[0];
+    if (gpuc_is_verbatim()) {
+        device->route->status = GPUC_ABSENT;
+        device->route->problem =
+            gpuc_new_text("OpenCL C runs here only once it is rewritten, which --verbatim forbids\n");
+        return device->route;
+    }
     gpuc_cache_entry entry;
     if (!gpuc_cache_lookup(&entry, &device->cache, NULL, "route") &&
         gpuc_cu_search_route(device, device->route))
@@ -23870,7 +24027,7 @@ bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b)
 static gpuc_status gpuc_build(gpuc_context *context, const char *name, gpuc_program_desc desc, void **handle)
 {
     gpuc_text text = GPUC_ZEROED;
-    if (desc.language == GPUC_OPENCL_C || desc.language == GPUC_CUDA_CPP) {
+    if ((desc.language == GPUC_OPENCL_C || desc.language == GPUC_CUDA_CPP) && !context->session->verbatim) {
         gpuc_text_put(&text, "#line 1 \"");
         for (const char *letter = name; *letter; letter++)
             gpuc_text_append(&text, strchr("\"\\\r\n", *letter) ? "_" : letter, 1);
@@ -23981,7 +24138,7 @@ void gpuc_trim_programs(gpuc_context *context, size_t kept)
     context->programs.count = 0;
     for (size_t i = 0; i < count; i++) {
         gpuc_program *program = context->programs.items[i];
-        if (count - i <= kept && !program->given_out)
+        if (count - i <= kept && !program->given_out && !context->session->verbatim)
             context->programs.items[context->programs.count++] = program;
         else
             gpuc_destroy_program(program);
@@ -24017,8 +24174,7 @@ bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference 
 bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
                        const gpuc_launch_desc *desc, bool *reached_driver)
 {
-    gpuc_device_queue *transfers = &queue->context->queue;
-    if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return false;
+    if (!gpuc_await_transfers(queue)) return false;
     if (!gpuc_begin_call(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
                          kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
         return false;

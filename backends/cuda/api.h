@@ -52,6 +52,14 @@
     X(pop_context, cuCtxPopCurrent_v2, , (void **))                                                          \
     X(set_context, cuCtxSetCurrent, , (void *))                                                              \
     X(set_function_attribute, cuFuncSetAttribute, , (void *, int, int))                                      \
+    X(granularity, cuMemGetAllocationGranularity, , (size_t *, const void *, int))                           \
+    X(reserve, cuMemAddressReserve, , (void **, size_t, size_t, void *, uint64_t))                           \
+    X(unreserve, cuMemAddressFree, , (void *, size_t))                                                       \
+    X(create_memory, cuMemCreate, , (uint64_t *, size_t, const void *, uint64_t))                            \
+    X(release_memory, cuMemRelease, , (uint64_t))                                                            \
+    X(map, cuMemMap, , (void *, size_t, size_t, uint64_t, uint64_t))                                         \
+    X(unmap, cuMemUnmap, , (void *, size_t))                                                                 \
+    X(set_access, cuMemSetAccess, , (void *, size_t, const void *, size_t))                                  \
     X(parameter_info, cuFuncGetParamInfo, , (void *, size_t, size_t *, size_t *))
 #define GPUC_CU_HIP_CALLS(X)                                                                                 \
     X(take_last_error, , hipGetLastError, (void))                                                            \
@@ -139,7 +147,9 @@ enum {
     GPUC_CU_UNSUPPORTED_PTX_VERSION = 222,
     GPUC_CU_INVALID_SOURCE = 300,
     GPUC_CU_NOT_FOUND = 500,
+    GPUC_CU_ILLEGAL_ADDRESS = 700,
     GPUC_CU_OUT_OF_RESOURCES = 701,
+    GPUC_CU_MISALIGNED_ADDRESS = 716,
     GPUC_CU_INVALID_CLUSTER = 912,
 
     GPUC_CU_COMPUTE_MODE = 20,
@@ -154,6 +164,9 @@ enum {
     GPUC_CU_JIT_ERRORS = 5,
     GPUC_CU_JIT_ERRORS_SIZE = 6,
     GPUC_CU_ATTACH_GLOBAL = 1,
+    GPUC_CU_PINNED = 1,
+    GPUC_CU_ON_DEVICE = 1,
+    GPUC_CU_READ_WRITE = 3,
 
     GPUC_CU_RTC_INVALID_OPTION = 5,
     GPUC_CU_RTC_COMPILATION = 6,
@@ -163,6 +176,12 @@ enum {
     GPUC_CU_TARGET_AT_6 = 1160,
     GPUC_CU_PROPERTIES_BYTES = 2048
 };
+
+/* CUmemAllocationProp */
+typedef struct {
+    int kind, shared_as, place, device;
+    uint64_t unused[2];
+} gpuc_cu_memory_properties;
 
 enum {
     GPUC_COMGR_ERROR = 1,

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void gpuc_cu_use_cache(void *driver, uint32_t device, const gpuc_cache_scope *scope)
 {
@@ -120,12 +121,14 @@ static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, v
 
 static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
 {
-    const gpuc_cu_context *owner = (const gpuc_cu_context *)context;
+    gpuc_cu_context *owner = (gpuc_cu_context *)context;
     const gpuc_cu_driver *driver = owner->driver;
     gpuc_status status = GPUC_OK;
     switch (kind) {
     case GPUC_HANDLE_MEMORY:
-    case GPUC_HANDLE_SHARED_MEMORY: return GPUC_CU_CALL(driver, release, (handle), log);
+    case GPUC_HANDLE_SHARED_MEMORY:
+        return gpuc_cu_return_fenced(owner, handle) ? gpuc_cu_trim_mappings(owner, true, log)
+                                                    : GPUC_CU_CALL(driver, release, (handle), log);
     case GPUC_HANDLE_STAGING_MEMORY: return GPUC_CU_CALL(driver, release_pinned, (handle), log);
     case GPUC_HANDLE_PROGRAM: return gpuc_cu_release_program((gpuc_cu_program *)handle, log);
     case GPUC_HANDLE_KERNEL: gpuc_cu_release_kernel((gpuc_cu_kernel *)handle); return GPUC_OK;
@@ -133,6 +136,8 @@ static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *h
         status = GPUC_CU_CALL(driver, destroy_stream, (((gpuc_cu_queue *)handle)->stream), log);
         break;
     case GPUC_HANDLE_CONTEXT:
+        if (gpuc_cu_trim_mappings(owner, false, log)) return GPUC_BROKEN;
+        free(owner->mappings.items);
         status = owner->primary ? GPUC_CU_CALL(driver, release_primary, (owner->device->handle), log)
                                 : GPUC_CU_CALL(driver, destroy_context, (owner->handle), log);
         break;
@@ -201,5 +206,9 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
     backend->stop_clock = gpuc_cu_stop_clock;
     backend->end_test = gpuc_cu_end_test;
     backend->use_cache = gpuc_cu_use_cache;
+    /* A fault on AMD's GPUs may reset them. */
+    if (strcmp(backend->name, "cuda") != 0) return backend;
+    backend->allocate_fenced = gpuc_cu_allocate_fenced;
+    backend->fault_kind = gpuc_cu_fault_kind;
     return backend;
 }

@@ -144,8 +144,10 @@ static gpuc_status gpuc_cu_explain_refusal(const gpuc_cu_context *context, int r
 gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
 {
     const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
-    /* HIP has one context for each device. */
-    gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || !opened->calls.create_context};
+    gpuc_cu_context made = GPUC_ZEROED;
+    made.driver = opened;
+    made.device = &opened->devices[device];
+    made.primary = primary || !opened->calls.create_context; /* HIP has one context for each device */
     if (gpuc_cu_query_device(made.device, log)) return GPUC_BROKEN;
     const int result = made.primary ? opened->calls.retain_primary(&made.handle, made.device->handle)
                                     : opened->calls.create_context(&made.handle, 0, made.device->handle);

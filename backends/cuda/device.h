@@ -4,6 +4,7 @@
 
 #include "backends/cuda/api.h"
 #include "backends/cuda/library.h"
+#include "src/base/memory.h"
 #include "src/compile/cache.h"
 
 typedef struct gpuc_cu_driver gpuc_cu_driver;
@@ -83,11 +84,19 @@ struct gpuc_cu_device {
     gpuc_cu_route *route;
 };
 
+/* Device memory with a fence at each end. */
+typedef struct {
+    char *start;
+    size_t size;
+    void *lent; /* the allocation in it, or NULL while it is spare */
+} gpuc_cu_mapping;
+
 typedef struct {
     const gpuc_cu_driver *driver;
     gpuc_cu_device *device;
     void *handle;
     bool primary;
+    GPUC_LIST(gpuc_cu_mapping) mappings;
 } gpuc_cu_context;
 
 typedef struct {
@@ -103,8 +112,9 @@ GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char
                                         gpuc_log *log);
 #define GPUC_CU_CHECK(driver, field, result, log) \
     gpuc_cu_check(driver, GPUC_CU_NAME((driver)->calls, field), result, log)
-#define GPUC_CU_CALL(driver, field, arguments, log) \
-    GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log)
+#define GPUC_CU_CALL(driver, field, arguments, log)        \
+    (gpuc_note_call(GPUC_CU_NAME((driver)->calls, field)), \
+     GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log))
 
 GPUC_INTERNAL gpuc_status gpuc_cu_open(const gpuc_cu_vendor *vendor, const gpuc_driver_desc *desc,
                                        void **driver, uint32_t *device_count, gpuc_log *log);
@@ -114,5 +124,13 @@ GPUC_INTERNAL gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_d
 GPUC_INTERNAL gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context,
                                                  gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_activate(void *context, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
+                                                  void **memory, void **address, gpuc_log *log);
+GPUC_INTERNAL gpuc_fault_kind gpuc_cu_fault_kind(void *context);
+
+/* Makes a fenced allocation's mapping spare. False for any other memory. */
+GPUC_INTERNAL bool gpuc_cu_return_fenced(gpuc_cu_context *context, const void *memory);
+/* Unmaps spare mappings: all of them, or those beyond what is kept for later tests. */
+GPUC_INTERNAL gpuc_status gpuc_cu_trim_mappings(gpuc_cu_context *context, bool keeps_some, gpuc_log *log);
 
 #endif

@@ -124,6 +124,7 @@ static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
         range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
     }
     if (gpuc_cu_send_range(plan, log)) return GPUC_BROKEN;
+    gpuc_note_call(GPUC_CU_NAME(driver->calls, launch));
     const int result =
         driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
                              (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);

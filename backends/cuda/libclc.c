@@ -48,12 +48,18 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
 
         const char *name = gpuc_cu_ir_node(line, "!kernel_arg_name !");
         const char *type = gpuc_cu_ir_node(line, "!kernel_arg_type !");
-        int name_size = 0, type_size = 0;
+        const char *qualifiers = gpuc_cu_ir_node(line, "!kernel_arg_type_qual !");
+        int name_size = 0, type_size = 0, qualifiers_size = 0;
         for (unsigned i = 0; (name = gpuc_cu_ir_string(name, &name_size)) != NULL &&
-                             (type = gpuc_cu_ir_string(type, &type_size)) != NULL;
-             i++, name += name_size + 1, type += type_size + 1)
-            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %.*s %u %.*s %.*s", size, kernel, i, name_size,
-                             name, type_size, type);
+                             (type = gpuc_cu_ir_string(type, &type_size)) != NULL &&
+                             (qualifiers = gpuc_cu_ir_string(qualifiers, &qualifiers_size)) != NULL;
+             i++, name += name_size + 1, type += type_size + 1, qualifiers += qualifiers_size + 1) {
+            /* clang lists "restrict" first. */
+            const bool is_const =
+                gpuc_starts_with(qualifiers, "const") || gpuc_starts_with(qualifiers, "restrict const");
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %.*s %u %.*s %s%.*s", size, kernel, i, name_size,
+                             name, is_const ? "const " : "", type_size, type);
+        }
     }
     gpuc_text_put(code, "\n");
 }

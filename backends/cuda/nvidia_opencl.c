@@ -24,11 +24,14 @@ static gpuc_status gpuc_cu_note_names(const gpuc_cl_source *source, const gpuc_c
     void *kernel = api->GetKernelArgInfo ? api->CreateKernel(source->native, entry->symbol, &error) : NULL;
     for (uint32_t i = 0; kernel && i < entry->parameters.count; i++) {
         char name[256] = "", type[256] = "";
+        uint64_t qualifiers = 0;
+        api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
+                              NULL);
         if (api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL) == 0 &&
             *name &&
             api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL) == 0)
-            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %u %s %s\n", entry->symbol, (unsigned)i, name,
-                             type);
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %u %s %s%s\n", entry->symbol, (unsigned)i,
+                             name, qualifiers & GPUC_CL_KERNEL_ARG_TYPE_CONST ? "const " : "", type);
     }
     return gpuc_cl_drop_kernel(source->device, &kernel, GPUC_OK, log);
 }

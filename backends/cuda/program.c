@@ -1,4 +1,5 @@
 #include "backends/cuda/program.h"
+#include "src/compile/workarounds.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,7 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
     char errors[4096] = "";
     int options[] = {GPUC_CU_JIT_ERRORS, GPUC_CU_JIT_ERRORS_SIZE};
     void *values[] = {errors, (void *)(sizeof errors - 1)};
+    gpuc_note_call(GPUC_CU_NAME(driver->calls, load));
     const int result =
         driver->calls.load(handle, adapts ? adapted.data : module->code.data,
                            driver->vendor->quirks & GPUC_CU_COMPILES_PTX ? 2 : 0, options, values);
@@ -159,7 +161,7 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
         log->print(log, "%s runs no binary but %s\n", vendor->api, vendor->any_binary);
         return GPUC_ABSENT;
     }
-    if (desc->language == GPUC_PTX && strlen(desc->code) + 1 >= desc->size)
+    if (desc->language == GPUC_PTX && !gpuc_is_verbatim() && strlen(desc->code) + 1 >= desc->size)
         gpuc_cu_put_marked_ptx(device, desc, code);
     else
         gpuc_text_append(code, desc->code, desc->size);

@@ -1,5 +1,6 @@
 /* Chooses a device's OpenCL C compiler, and holds what the two that are built on clang share. */
 #include "backends/cuda/compile.h"
+#include "src/compile/workarounds.h"
 
 #include <string.h>
 
@@ -62,6 +63,12 @@ gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
     if (device->route) return device->route;
     device->route = GPUC_NEW(gpuc_cu_route, 1);
     device->route->kind = device->driver->vendor->routes[0];
+    if (gpuc_is_verbatim()) {
+        device->route->status = GPUC_ABSENT;
+        device->route->problem =
+            gpuc_new_text("OpenCL C runs here only once it is rewritten, which --verbatim forbids\n");
+        return device->route;
+    }
     gpuc_cache_entry entry;
     if (!gpuc_cache_lookup(&entry, &device->cache, NULL, "route") &&
         gpuc_cu_search_route(device, device->route))

@@ -14,7 +14,7 @@ bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b)
 static gpuc_status gpuc_build(gpuc_context *context, const char *name, gpuc_program_desc desc, void **handle)
 {
     gpuc_text text = GPUC_ZEROED;
-    if (desc.language == GPUC_OPENCL_C || desc.language == GPUC_CUDA_CPP) {
+    if ((desc.language == GPUC_OPENCL_C || desc.language == GPUC_CUDA_CPP) && !context->session->verbatim) {
         gpuc_text_put(&text, "#line 1 \"");
         for (const char *letter = name; *letter; letter++)
             gpuc_text_append(&text, strchr("\"\\\r\n", *letter) ? "_" : letter, 1);
@@ -125,7 +125,7 @@ void gpuc_trim_programs(gpuc_context *context, size_t kept)
     context->programs.count = 0;
     for (size_t i = 0; i < count; i++) {
         gpuc_program *program = context->programs.items[i];
-        if (count - i <= kept && !program->given_out)
+        if (count - i <= kept && !program->given_out && !context->session->verbatim)
             context->programs.items[context->programs.count++] = program;
         else
             gpuc_destroy_program(program);
@@ -161,8 +161,7 @@ bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference 
 bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
                        const gpuc_launch_desc *desc, bool *reached_driver)
 {
-    gpuc_device_queue *transfers = &queue->context->queue;
-    if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return false;
+    if (!gpuc_await_transfers(queue)) return false;
     if (!gpuc_begin_call(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
                          kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
         return false;

@@ -163,6 +163,18 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) DOES(*address = (uintp
 CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) FAILS(CUDA_ERROR_NOT_SUPPORTED)
 CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags) DOES(*memory = malloc(size))
 CUresult cuMemFree_v2(CUdeviceptr address) DOES(free(HOST(address)))
+CUresult cuMemGetAllocationGranularity(size_t *unit, const CUmemAllocationProp *properties,
+    CUmemAllocationGranularity_flags option) FAILS(CUDA_ERROR_NOT_SUPPORTED)
+CUresult cuMemAddressReserve(CUdeviceptr *address, size_t size, size_t alignment, CUdeviceptr at,
+    unsigned long long flags) FAILS(CUDA_ERROR_NOT_SUPPORTED)
+CUresult cuMemAddressFree(CUdeviceptr address, size_t size) DOES()
+CUresult cuMemCreate(CUmemGenericAllocationHandle *memory, size_t size, const CUmemAllocationProp *properties,
+    unsigned long long flags) DOES()
+CUresult cuMemRelease(CUmemGenericAllocationHandle memory) DOES()
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t offset, CUmemGenericAllocationHandle memory,
+    unsigned long long flags) DOES()
+CUresult cuMemUnmap(CUdeviceptr address, size_t size) DOES()
+CUresult cuMemSetAccess(CUdeviceptr address, size_t size, const CUmemAccessDesc *access, size_t count) DOES()
 CUresult cuMemFreeHost(void *memory) DOES(free(memory))
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void *from, size_t size, CUstream stream)
     DOES(memcpy(HOST(to), from, size))
