@@ -478,6 +478,10 @@ GPUC_API void gpuc_defer(void (*function)(void *), void *pointer);
 /* Gives this test's own seed, which depends only on --seed and the test's name. */
 GPUC_API uint64_t gpuc_seed(void);
 
+/* Calls `function(index, data)` for each index below `count`, on all processors and in any order, and returns
+ * when all have returned. It is for a slow reference, and may make checks. C++ can pass just a lambda. */
+GPUC_API void gpuc_parallel_for(int64_t count, void (*function)(int64_t index, void *data), void *data);
+
 /* Runs the tests as the command line asks, and returns the exit code. Workers are this program run again, so
  * it must add the same tests each time. */
 GPUC_API int gpuc_main(int argc, char **argv);
@@ -543,6 +547,12 @@ GPUC_API void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixtur
 #ifdef __cplusplus
 extern "C++" {
 #include <new>
+
+template <class Function> void gpuc_parallel_for(int64_t count, Function function)
+{
+    gpuc_parallel_for(
+        count, [](int64_t index, void *data) { (*static_cast<Function *>(data))(index); }, &function);
+}
 
 template <class Fields> static void gpuc_impl_construct(void *self)
 {
@@ -1839,7 +1849,8 @@ GPUC_API void gpuc_impl_add_files(const char *file, const char *path);
 /* Runs one test for each combination of several lists of values. */
 
 /* Defines such a test. Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or
- * "rows columns = 1 7, 33 65". A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
+ * "rows columns = 1 7, 33 65". A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65.
+ * The case n_any of "n = any 1..5000" runs at many drawn values, and a failure is shrunk to the least. */
 #define GPUC_TEST_GRID(suite, name, ...) \
     GPUC_IMPL_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
 /* Adds a grid at run time, as gpuc_add_test adds a test. The axes are copied. */
@@ -1982,7 +1993,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3396072488 1927144"
+#define GPUC_CODE_SUM "2811058348 1955404"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3679,8 +3690,7 @@ typedef struct {
 
 /* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
  * can be had, and waits for them all. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void
-gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
 /* Marks the threads that exist now as the program's or a driver's own, which are never waited for. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);
@@ -17926,6 +17936,7 @@ typedef struct {
     const char *save_folder;       /* for buffers that fail, or NULL */
     const gpuc_recorder *recorder; /* or NULL */
     gpuc_adverse_step step;        /* at which the last worker was lost */
+    uint64_t shape;                /* see gpuc_drawn_axis */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */
@@ -28394,6 +28405,8 @@ GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
 GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
 /* Lets gpuc_execute explain a fault that ends the process. Call it once, before any driver loads. */
 GPUC_INTERNAL void gpuc_watch_for_faults(void);
+/* Calls the code of a test, if it is not NULL. An exception fails the test, and makes this return false. */
+GPUC_INTERNAL bool gpuc_run_step(void (*step)(void *), void *self);
 
 #if !defined(GPUCHECK_NO_CAPTURE)
 
@@ -30722,6 +30735,7 @@ typedef struct {
 
 typedef struct gpuc_voter gpuc_voter;
 typedef struct gpuc_recapture gpuc_recapture;
+typedef struct gpuc_size_search gpuc_size_search;
 
 typedef struct {
     const char *name; /* "suite.name" */
@@ -30750,11 +30764,13 @@ struct gpuc_test_result {
     gpuc_test_verdict first_failure;    /* of an attempt that was retried */
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
-    char *replay;                       /* its replay line, if it was read from a JSON report; else NULL */
+    char *replay;                       /* its replay line, if it was read from JSON or has drawn sizes */
     char *replay_devices;               /* the --device of its replay line, if that needs more than its own */
     char *capture;                      /* what a run for --capture last said */
     gpuc_voter *voter;                  /* while it waits for a vote among devices */
     gpuc_recapture *recapture;          /* while it runs again for --capture */
+    gpuc_size_search *search;           /* while its sizes are drawn or shrunk */
+    uint64_t shape;                     /* its drawn sizes: see gpuc_drawn_axis */
     bool finished;
     bool has_broken_setup; /* the test or its files are at fault, which no baseline excuses */
     uint32_t attempts;
@@ -30809,6 +30825,8 @@ struct gpuc_run {
     GPUC_LIST(gpuc_report_file) files;       /* the reports to write at the end */
     const gpuc_reporter *reporter;           /* NULL in a run that only lists its tests */
     gpuc_verdict_counts counts, host_counts; /* of finished results */
+    GPUC_LIST(gpuc_test_result *) redrawn;   /* results that are to run again, at other sizes */
+    size_t drawn_voters;                     /* results that may do so after a vote, for which they wait */
     size_t finished, reported;
     int64_t started, nanoseconds;
     bool empty_shard, lacks_device, refused, is_over;
@@ -33293,10 +33311,11 @@ typedef struct {
     uint64_t seed;
     uint8_t conditions; /* gpuc_condition bits */
     gpuc_adverse_step step;
+    uint64_t shape; /* see gpuc_drawn_axis */
 } gpuc_job;
 
 /* This many fit a command into 4 KiB. */
-enum { GPUC_MOST_JOBS = 160 };
+enum { GPUC_MOST_JOBS = 120 };
 /* A batch ends early after this long, so that slow tests go back to be shared among workers. */
 #define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
 
@@ -33350,6 +33369,68 @@ GPUC_INTERNAL void gpuc_end_recapture(gpuc_test_result *result, bool has_run);
 #define gpuc_end_recapture(result, has_run) ((void)0)
 #define gpuc_execute_or_record(execution, folder) gpuc_execute(execution)
 #endif
+
+/* ==== src/runner/options.h ==== */
+/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
+
+#define GPUC_LABEL_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_.-"
+/* A worker is told its driver's library in this variable. */
+#define GPUC_LIBRARY_VARIABLE "GPUCHECK_WORKER_LIBRARY"
+
+typedef GPUC_LIST(const char *) gpuc_option_values;
+
+typedef struct {
+    gpuc_option_values filters, devices;
+    const char *filter, *device; /* those lists, joined; NULL for all */
+    const char *save_failures, *capture;
+    gpuc_shard shard;
+    bool list, list_devices, help, version;
+    uint32_t jobs;   /* 0: one for each processor or device */
+    int64_t timeout; /* in nanoseconds; 0 for none */
+    uint64_t seed;
+    uint32_t repeat;
+    uint32_t draws;
+    const char *sizes; /* "m=3,n=17", or NULL */
+    bool shuffle, isolate, in_process, validate, verbose, sanitize;
+    gpuc_cache_desc cache;
+    gpuc_color_choice color;
+    gpuc_session_options session;
+    gpuc_option_values plugins, libraries, sets, operands;
+    uint32_t retries;
+    bool spread, fail_fast, allow_no_device, tap;
+    const char *junit, *json, *html, *new_baseline;
+    gpuc_option_values baselines, skips, flakes;
+    bool gtest; /* a tool that drives GoogleTest programs, or Bazel, is running this one */
+    bool gtest_brief, gtest_runs_disabled;
+    const char *gtest_output, *gtest_flag_file, *bazel_junit;
+    uint32_t gtest_shard_index, gtest_shard_count;
+    gpuc_text variables;    /* the variables that took effect: quoted, each after a space */
+    gpuc_text replay_flags; /* the flags that a replay must repeat, in the same form */
+} gpuc_options;
+
+/* Reads the flags, and the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. Bad input puts its first reason in `why`; the good flags are read even then. */
+GPUC_INTERNAL void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                                     gpuc_options *options, gpuc_text *why);
+/* True under --fail-fast, once a test has failed. */
+GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
+/* The file that this process is to load for the backend, or NULL. */
+GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
+
+/* ==== src/runner/search.h ==== */
+/* Runs a test at drawn sizes, one job for each, and shrinks a failure. All of that makes one result. */
+
+/* Gives each result with drawn sizes its first shape. False, with the reason, if --sizes does not fit. */
+GPUC_INTERNAL bool gpuc_begin_searches(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* Takes in what a job showed. If there is a further shape to try, it leaves the result blank, adds it to the
+ * run's `redrawn` and returns true. `is_disputed` means that a vote which it took part in failed a device. */
+GPUC_INTERNAL bool gpuc_search_on(gpuc_run *run, gpuc_test_result *result, bool is_disputed);
+/* Ends a search early, if there is one. A failure that it has found stands. */
+GPUC_INTERNAL void gpuc_abandon_search(const gpuc_run *run, gpuc_test_result *result);
+GPUC_INTERNAL bool gpuc_is_shrinking(const gpuc_test_result *result);
+/* How far its draws have got; 0 if it has none. */
+GPUC_INTERNAL uint64_t gpuc_draws_made(const gpuc_test_result *result);
 
 /* ==== src/runner/vote.h ==== */
 /* Compares what several devices gave for one test's agreements, and names the odd ones out. */
@@ -33412,26 +33493,41 @@ static bool gpuc_same_test_run(const gpuc_test_result *a, const gpuc_test_result
     return a->test == b->test && a->repetition == b->repetition;
 }
 
-/* Holds the vote once every device has run the test. Their results lie side by side. */
-static void gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
+static void gpuc_settle_result(gpuc_run *run, gpuc_test_result *result, bool is_disputed)
 {
-    gpuc_test_result *first = result, *end;
+    if (!gpuc_search_on(run, result, is_disputed) && !gpuc_begin_recapture(run, result))
+        gpuc_run_finish_result(run, result);
+}
+
+/* Holds a vote, and returns true, once every device has run the test. Their results lie side by side. A
+ * device may have skipped ahead in its draws, so only those with the shape of the hindmost take part. */
+static bool gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
+{
+    gpuc_test_result *first = result, *end, *hindmost = NULL;
     while (first > run->results.items && gpuc_same_test_run(first - 1, result))
         first--;
-    for (end = first; end < run->results.items + run->results.count && gpuc_same_test_run(end, result); end++)
-        if (!end->finished && !end->voter && !end->recapture) return;
+    for (end = first; end < run->results.items + run->results.count && gpuc_same_test_run(end, result);
+         end++) {
+        if (!end->finished && !end->voter && !end->recapture) return false;
+        if (end->voter && (!hindmost || gpuc_draws_made(end) < gpuc_draws_made(hindmost))) hindmost = end;
+    }
+    if (!hindmost) return false;
     GPUC_LIST(gpuc_voter *) voters = GPUC_ZEROED;
     for (; first < end; first++)
-        if (first->voter) *GPUC_PUSH(gpuc_voter *, voters) = first->voter;
+        if (first->voter && first->shape == hindmost->shape) *GPUC_PUSH(gpuc_voter *, voters) = first->voter;
     gpuc_waiting_voters -= voters.count;
+    if (hindmost->search) run->drawn_voters -= voters.count;
     gpuc_hold_vote(voters.items, voters.count);
+    bool is_disputed = false;
     for (size_t i = 0; i < voters.count; i++)
-        if (!gpuc_begin_recapture(run, voters.items[i]->result))
-            gpuc_run_finish_result(run, voters.items[i]->result);
+        is_disputed |= voters.items[i]->disagreements > 0;
+    for (size_t i = 0; i < voters.count; i++)
+        gpuc_settle_result(run, voters.items[i]->result, is_disputed);
     /* The voters go last, since a capture takes its expected values from another voter's outputs. */
     for (size_t i = 0; i < voters.count; i++)
         gpuc_free_voter(voters.items[i]);
     free(voters.items);
+    return true;
 }
 
 void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs)
@@ -33446,11 +33542,16 @@ void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *o
         result->voter->outputs = *outputs;
         memset(outputs, 0, sizeof *outputs);
         gpuc_waiting_voters++;
-    } else if (!outputs || !gpuc_begin_recapture(run, result)) {
+        run->drawn_voters += result->search != NULL;
+    } else if (outputs) {
+        gpuc_settle_result(run, result, false);
+    } else {
+        gpuc_abandon_search(run, result);
         gpuc_run_finish_result(run, result);
     }
     if (outputs) gpuc_drop_outputs(outputs);
-    if (gpuc_waiting_voters) gpuc_vote_if_ready(run, result);
+    while (gpuc_waiting_voters && gpuc_vote_if_ready(run, result)) {
+    }
 }
 
 void gpuc_abandon_conclusions(gpuc_run *run)
@@ -33459,6 +33560,7 @@ void gpuc_abandon_conclusions(gpuc_run *run)
         gpuc_test_result *result = &run->results.items[i];
         if (result->recapture) gpuc_end_recapture(result, false);
         if (result->voter) gpuc_free_voter(result->voter);
+        gpuc_abandon_search(run, result);
     }
 }
 
@@ -33626,52 +33728,6 @@ bool gpuc_choose_devices(gpuc_run *run, gpuc_text *why)
     }
     return !why->size;
 }
-
-/* ==== src/runner/options.h ==== */
-/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
-
-#define GPUC_LABEL_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_.-"
-/* A worker is told its driver's library in this variable. */
-#define GPUC_LIBRARY_VARIABLE "GPUCHECK_WORKER_LIBRARY"
-
-typedef GPUC_LIST(const char *) gpuc_option_values;
-
-typedef struct {
-    gpuc_option_values filters, devices;
-    const char *filter, *device; /* those lists, joined; NULL for all */
-    const char *save_failures, *capture;
-    gpuc_shard shard;
-    bool list, list_devices, help, version;
-    uint32_t jobs;   /* 0: one for each processor or device */
-    int64_t timeout; /* in nanoseconds; 0 for none */
-    uint64_t seed;
-    uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, verbose, sanitize;
-    gpuc_cache_desc cache;
-    gpuc_color_choice color;
-    gpuc_session_options session;
-    gpuc_option_values plugins, libraries, sets, operands;
-    uint32_t retries;
-    bool spread, fail_fast, allow_no_device, tap;
-    const char *junit, *json, *html, *new_baseline;
-    gpuc_option_values baselines, skips, flakes;
-    bool gtest; /* a tool that drives GoogleTest programs, or Bazel, is running this one */
-    bool gtest_brief, gtest_runs_disabled;
-    const char *gtest_output, *gtest_flag_file, *bazel_junit;
-    uint32_t gtest_shard_index, gtest_shard_count;
-    gpuc_text variables;    /* the variables that took effect: quoted, each after a space */
-    gpuc_text replay_flags; /* the flags that a replay must repeat, in the same form */
-} gpuc_options;
-
-/* Reads the flags, and the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. Bad input puts its first reason in `why`; the good flags are read even then. */
-GPUC_INTERNAL void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
-                                     gpuc_options *options, gpuc_text *why);
-/* True under --fail-fast, once a test has failed. */
-GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The file that this process is to load for the backend, or NULL. */
-GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
 
 /* ==== src/runner/link.h ==== */
 /* The supervisor's end of a worker: its frames, its output and its time limit. */
@@ -34039,8 +34095,8 @@ GPUC_INTERNAL bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run
 GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 /* Whether the filter would have chosen a test that the program does not have. */
 GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
-/* Fills the run's list of results, none of them finished. False, with the reason, if there would be too many.
- */
+/* Fills the run's list of results, none of them finished. False, with the reason, if there would be too many,
+ * or if --sizes does not fit them. */
 GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 
 /* ==== src/runner/expectations.c ==== */
@@ -34342,12 +34398,19 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_j
         gpuc_result_add(result, GPUC_VERDICT_FAILED, local->trouble.data);
         return;
     }
-    job.conditions |=
-        GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED | (run->results.count == 1 ? GPUC_FRESH_PROCESS : 0);
+    const bool is_fresh = run->results.count == 1 && gpuc_draws_made(result) <= 1;
+    job.conditions |= GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED | (is_fresh ? GPUC_FRESH_PROCESS : 0);
     result->attempts++;
     if (gpuc_run_job(options, job, local ? local->session : NULL, &result->nanoseconds).unmet)
         gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
                         "it needs a fresh process: with --in-process, run it alone");
+}
+
+static bool gpuc_next_job_here(gpuc_run *run, gpuc_job *job)
+{
+    if (!run->redrawn.count) return gpuc_next_recapture(job);
+    *job = gpuc_job_for(run, run->redrawn.items[--run->redrawn.count], 0);
+    return true;
 }
 
 void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
@@ -34366,7 +34429,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
         do {
             gpuc_run_one_here(options, run, job);
             gpuc_conclude(run, gpuc_here.result, &gpuc_here.outputs);
-        } while (gpuc_next_recapture(&job));
+        } while (gpuc_next_job_here(run, &job));
         gpuc_here.result = NULL;
         gpuc_run_progress(run);
     }
@@ -35123,7 +35186,8 @@ gpuc_outcome gpuc_run_job(const gpuc_options *options, gpuc_job job, gpuc_sessio
 {
     const gpuc_case *test_case = &gpuc_all_cases().items[job.case_index];
     const gpuc_execution execution = {
-        test_case, session, job.seed, (uint32_t)job.conditions, options->save_failures, NULL, job.step};
+        test_case, session,  job.seed, (uint32_t)job.conditions, options->save_failures,
+        NULL,      job.step, job.shape};
     gpuc_os_expose_faults();
     const intptr_t errors = gpuc_os_valgrind_errors();
     const int64_t start = gpuc_os_nanoseconds();
@@ -35319,6 +35383,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
     {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
+    {"draws", "N", GPUC_INTO(count, draws), GPUC_FLAG_REPLAYED, "for each test with drawn sizes (100)"},
+    {"sizes", "LIST", GPUC_INTO(text, sizes), GPUC_FLAG_ONCE, "use these in place of drawn ones: m=3,n=17"},
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
     {"retries", "N", GPUC_INTO(number, retries), 0, "retry a failure in a new process; a pass is then flaky"},
     {"fail-fast", NULL, GPUC_INTO(switch, fail_fast), 0, "stop at the first failure"},
@@ -35625,6 +35691,7 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     options->timeout =
         INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 && !gpuc_advice_on_tool() ? 1 : 30);
     options->repeat = 1;
+    options->draws = 100;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {
         if (only_operands || argv[at][0] != '-' || !argv[at][1]) {
@@ -35954,10 +36021,12 @@ typedef struct {
     size_t place, count;
 } gpuc_device_share;
 
-static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info *b)
+static bool gpuc_are_identical(const gpuc_run_device *first, const gpuc_run_device *second)
 {
-    return a->backend == b->backend && a->memory_bytes == b->memory_bytes &&
-           a->compute_units == b->compute_units && gpuc_device_identity(a) == gpuc_device_identity(b);
+    const gpuc_device_info *a = &first->info, *b = &second->info;
+    return strcmp(gpuc_label_of(first), gpuc_label_of(second)) == 0 && a->backend == b->backend &&
+           a->memory_bytes == b->memory_bytes && a->compute_units == b->compute_units &&
+           gpuc_device_identity(a) == gpuc_device_identity(b);
 }
 
 static gpuc_device_share *gpuc_share_out(const gpuc_run *run, bool spread)
@@ -35966,8 +36035,7 @@ static gpuc_device_share *gpuc_share_out(const gpuc_run *run, bool spread)
     const gpuc_run_device *devices = run->devices.items;
     for (size_t i = 0; i < run->devices.count; i++)
         for (size_t k = 0; k < run->devices.count && devices[i].selected; k++) {
-            if (k != i &&
-                !(spread && devices[k].selected && gpuc_are_identical(&devices[i].info, &devices[k].info)))
+            if (k != i && !(spread && devices[k].selected && gpuc_are_identical(&devices[i], &devices[k])))
                 continue;
             shares[i].place += k < i;
             shares[i].count++;
@@ -36011,14 +36079,18 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
     free(order);
     free(shares);
     gpuc_run_link_results(run);
-    return true;
+    return gpuc_begin_searches(options, run, why);
 }
 
 /* ==== src/runner/protocol.c ==== */
 gpuc_job gpuc_job_for(const gpuc_run *run, const gpuc_test_result *result, uint32_t conditions)
 {
-    const gpuc_job job = {(uint32_t)(result - run->results.items), (uint32_t)result->test->case_index,
-                          result->seed, (uint8_t)conditions, GPUC_ZEROED};
+    const gpuc_job job = {(uint32_t)(result - run->results.items),
+                          (uint32_t)result->test->case_index,
+                          result->seed,
+                          (uint8_t)conditions,
+                          GPUC_ZEROED,
+                          result->shape};
     return job;
 }
 
@@ -36424,6 +36496,414 @@ void gpuc_choose_tools(gpuc_run *run, gpuc_text *why)
     gpuc_text_free(&missing);
 }
 
+/* ==== src/test/grids.h ==== */
+/* The axes of a grid whose values the runner draws. */
+
+/* A "shape" holds a value for each drawn axis, as the digits of one number. Shape 0 has the least of each. */
+typedef struct {
+    const char *name;
+    int64_t first;
+    uint64_t count; /* of its values */
+    uint64_t unit;  /* what one more on this axis adds to the shape */
+} gpuc_drawn_axis;
+
+/* Gives the test's next drawn axis, or NULL after the last. `*at` starts as 0. */
+GPUC_INTERNAL const gpuc_drawn_axis *gpuc_next_drawn_axis(const gpuc_test *test, size_t *at);
+GPUC_INTERNAL int64_t gpuc_drawn_value(const gpuc_drawn_axis *axis, uint64_t shape);
+
+/* ==== src/runner/shapes.h ==== */
+/* Which sizes to draw, and which smaller ones to try after a failure. */
+
+/* An axis, with the bounds that --sizes leaves it. */
+typedef struct {
+    const gpuc_drawn_axis *axis;
+    int64_t low, high;
+} gpuc_size_range;
+
+typedef GPUC_LIST(gpuc_size_range) gpuc_size_ranges;
+
+enum { GPUC_LARGEST_DRAW = 1, GPUC_SHRINKING_STEPS = 16 + 4 * 31 + 32 };
+
+/* Draw 0 has the least sizes, and GPUC_LARGEST_DRAW the largest. Two draws may give one shape. */
+GPUC_INTERNAL uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t draw);
+/* Gives the shape with one axis lowered, or else unchanged. Some step lowers it by one, if it can be. */
+GPUC_INTERNAL uint64_t gpuc_lower_shape(const gpuc_size_range *range, uint64_t shape, uint32_t step);
+
+/* ==== src/runner/search.c ==== */
+/* Shapes past this many may be tried twice. */
+enum { GPUC_MOST_SHAPES_KEPT = 4096 };
+/* Shrinking stops after five of the tests' time limits, or of these if that is longer. */
+#define GPUC_LEAST_SHRINKING_LIMIT INT64_C(60000000000)
+
+/* What a job showed. The result is that of the job which showed most. */
+typedef enum {
+    GPUC_SHOWED_NOTHING,
+    GPUC_SHOWED_SKIP,
+    GPUC_SHOWED_PASS,
+    GPUC_SHOWED_FLAKE,
+    GPUC_SHOWED_FAILURE
+} gpuc_showing;
+
+struct gpuc_size_search {
+    const gpuc_options *options;
+    gpuc_size_ranges ranges;
+    uint64_t shapes; /* how many there are */
+    GPUC_LIST(uint64_t) tried;
+    uint64_t wanted, draws, ran, skipped;
+    gpuc_test_result kept;
+    gpuc_showing showing; /* of `kept` */
+    int64_t nanoseconds;
+
+    bool is_shrinking;
+    bool is_disputed;      /* the devices of a vote shrink together, even those that pass */
+    uint64_t drawn, least; /* the first shape that failed, and the last */
+    size_t axis, settled;  /* the axis being lowered, and how many in a row could not be */
+    uint32_t step;
+    int64_t time_left;
+};
+
+bool gpuc_is_shrinking(const gpuc_test_result *result)
+{
+    return result->search && result->search->is_shrinking;
+}
+
+uint64_t gpuc_draws_made(const gpuc_test_result *result)
+{
+    return result->search ? result->search->draws : 0;
+}
+
+static bool gpuc_is_under_tool(const gpuc_test_result *result)
+{
+    return result->device && result->device->judge;
+}
+
+static bool gpuc_is_new_shape(gpuc_size_search *self, uint64_t shape)
+{
+    for (size_t i = 0; i < self->tried.count; i++)
+        if (self->tried.items[i] == shape) return false;
+    if (self->tried.count < GPUC_MOST_SHAPES_KEPT) *GPUC_PUSH(uint64_t, self->tried) = shape;
+    return true;
+}
+
+/* A draw that skips is replaced, within reason, unless it seems that all will. */
+static bool gpuc_draw_next(gpuc_size_search *self, gpuc_test_result *result)
+{
+    const uint64_t seed = gpuc_hash_string(result->seed, result->test->name);
+    const bool replaces_skips = self->ran && !gpuc_is_under_tool(result);
+    if (self->ran == self->wanted || self->skipped >= (replaces_skips ? 10 : 1) * self->wanted ||
+        self->tried.count == self->shapes)
+        return false;
+    do
+        result->shape = gpuc_draw_shape(&self->ranges, seed, self->draws++);
+    while (!gpuc_is_new_shape(self, result->shape));
+    return true;
+}
+
+static bool gpuc_shrink_next(gpuc_size_search *self, gpuc_test_result *result)
+{
+    while (self->settled < self->ranges.count && self->time_left > 0) {
+        while (self->step < GPUC_SHRINKING_STEPS) {
+            const uint64_t shape =
+                gpuc_lower_shape(&self->ranges.items[self->axis], self->least, self->step++);
+            if (shape == self->least || !gpuc_is_new_shape(self, shape)) continue;
+            result->shape = shape;
+            return true;
+        }
+        self->step = 0;
+        self->axis = (self->axis + 1) % self->ranges.count;
+        self->settled++;
+    }
+    /* A capture needs the other devices' outputs, which last only as long as their vote. */
+    if (!self->is_disputed || result->shape == self->least) return self->is_shrinking = false;
+    result->shape = self->least;
+    return true;
+}
+
+static void gpuc_put_shape(gpuc_text *to, const gpuc_size_search *self, uint64_t shape, const char *blank)
+{
+    for (size_t i = 0; i < self->ranges.count; i++) {
+        const gpuc_drawn_axis *axis = self->ranges.items[i].axis;
+        gpuc_text_printf(to, "%s%s%s%s=%s%lld", i ? "," : "", i ? blank : "", axis->name, blank, blank,
+                         (long long)gpuc_drawn_value(axis, shape));
+    }
+}
+
+static gpuc_showing gpuc_showing_of(const gpuc_test_result *result)
+{
+    if (result->verdict >= GPUC_VERDICT_FAILED) return GPUC_SHOWED_FAILURE;
+    if (result->first_failure) return GPUC_SHOWED_FLAKE;
+    return result->verdict == GPUC_VERDICT_SKIPPED ? GPUC_SHOWED_SKIP : GPUC_SHOWED_PASS;
+}
+
+/* Says where the result failed, and makes its replay line run just that. */
+static void gpuc_describe_failed_shape(const gpuc_run *run, const gpuc_size_search *self,
+                                       gpuc_test_result *result)
+{
+    gpuc_text note = GPUC_ZEROED, sizes = GPUC_ZEROED, replay = GPUC_ZEROED;
+    gpuc_put_shape(&note, self, result->shape, " ");
+    if (self->showing == GPUC_SHOWED_FAILURE && self->drawn != result->shape) {
+        gpuc_text_put(&note, ", shrunk from the drawn ");
+        gpuc_put_shape(&note, self, self->drawn, " ");
+    }
+    if (self->showing == GPUC_SHOWED_FAILURE && self->settled < self->ranges.count)
+        gpuc_text_printf(&note, "; smaller sizes may fail too%s",
+                         self->time_left > 0 ? "" : ", but the time for shrinking ran out");
+    gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "this is at %s", note.data);
+    gpuc_put_shape(&sizes, self, result->shape, "");
+    gpuc_result_replay(run, result, &replay);
+    gpuc_text_put(&replay, " --sizes=");
+    gpuc_os_quote(&replay, sizes.data);
+    result->replay = replay.data;
+    gpuc_text_free(&note);
+    gpuc_text_free(&sizes);
+}
+
+static void gpuc_forget_job(gpuc_test_result *result)
+{
+    gpuc_result_reset(result);
+    free(result->messages.items);
+    free(result->first_report);
+    free(result->replay_devices);
+}
+
+static void gpuc_end_search(const gpuc_run *run, gpuc_test_result *result, bool takes_kept)
+{
+    gpuc_size_search *self = result->search;
+    gpuc_forget_job(takes_kept ? result : &self->kept);
+    if (takes_kept) {
+        self->kept.voter = self->kept.shape == result->shape ? result->voter : NULL;
+        self->kept.nanoseconds = self->nanoseconds;
+        *result = self->kept;
+    }
+    result->search = NULL;
+    if (gpuc_showing_of(result) >= GPUC_SHOWED_FLAKE && (result->attempts || self->showing))
+        gpuc_describe_failed_shape(run, self, result);
+    else if (takes_kept && self->ran &&
+             (self->options->verbose || (self->skipped && self->ran < self->wanted)))
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "of its draws, %llu ran and %llu skipped",
+                        (unsigned long long)self->ran, (unsigned long long)self->skipped);
+    free(self->ranges.items);
+    free(self->tried.items);
+    free(self);
+}
+
+void gpuc_abandon_search(const gpuc_run *run, gpuc_test_result *result)
+{
+    if (result->search)
+        gpuc_end_search(run, result,
+                        result->search->showing >= GPUC_MAX(gpuc_showing_of(result), GPUC_SHOWED_FLAKE));
+}
+
+/* Keeps the job's findings or drops them, and leaves the result as it was before any job. */
+static void gpuc_set_job_aside(gpuc_size_search *self, gpuc_test_result *result, gpuc_showing showing)
+{
+    /* Of the passes, the largest is kept: its timings can be compared from run to run. */
+    const bool is_largest = !self->is_shrinking && self->draws == GPUC_LARGEST_DRAW + 1;
+    gpuc_test_result job = *result;
+    memset(result, 0, sizeof *result);
+    result->test = job.test;
+    result->device = job.device;
+    result->next = job.next;
+    result->expected = job.expected;
+    result->expected_by = job.expected_by;
+    result->flaky_by = job.flaky_by;
+    result->repetition = job.repetition;
+    result->seed = job.seed;
+    result->voter = job.voter;
+    result->search = self;
+    result->shape = job.shape;
+    const bool keeps = showing > self->showing || showing == GPUC_SHOWED_FAILURE ||
+                       (showing == self->showing && showing == GPUC_SHOWED_PASS && is_largest);
+    gpuc_forget_job(keeps ? &self->kept : &job);
+    if (!keeps) return;
+    self->kept = job;
+    self->showing = showing;
+}
+
+bool gpuc_search_on(gpuc_run *run, gpuc_test_result *result, bool is_disputed)
+{
+    gpuc_size_search *self = result->search;
+    if (!self) return false;
+    /* Under a tool of --sanitize only its findings are failures, so nothing else may be shrunk. */
+    if (gpuc_is_under_tool(result)) result->device->judge(result);
+    gpuc_showing showing = gpuc_showing_of(result);
+    /* A mistake in the test, or a lost device, must not take the place of the kernel's fault. */
+    if (result->has_broken_setup && self->showing == GPUC_SHOWED_FAILURE && !self->kept.has_broken_setup)
+        showing = GPUC_SHOWED_NOTHING;
+    self->nanoseconds += result->nanoseconds;
+    self->time_left -= result->nanoseconds;
+    if (!self->is_shrinking) ++*(showing == GPUC_SHOWED_SKIP ? &self->skipped : &self->ran);
+    if ((showing == GPUC_SHOWED_FAILURE || is_disputed) &&
+        !(self->is_shrinking && result->shape == self->least)) {
+        if (!self->is_shrinking) {
+            self->drawn = result->shape;
+            self->time_left = 5 * GPUC_MAX(self->options->timeout, GPUC_LEAST_SHRINKING_LIMIT);
+        }
+        self->is_shrinking = true;
+        self->is_disputed = is_disputed;
+        self->least = result->shape;
+        self->settled = self->step = 0;
+    }
+    gpuc_set_job_aside(self, result, showing);
+    const bool goes_on = !gpuc_result_is_excused(&self->kept) &&
+                         ((self->is_shrinking && gpuc_shrink_next(self, result)) ||
+                          (self->showing != GPUC_SHOWED_FAILURE && gpuc_draw_next(self, result)));
+    if (goes_on)
+        *GPUC_PUSH(gpuc_test_result *, run->redrawn) = result;
+    else
+        gpuc_end_search(run, result, true);
+    return goes_on;
+}
+
+/* Narrows the test's axis of that name to one value. Returns whether it has such an axis. */
+static bool gpuc_fix_size(gpuc_test_result *result, const char *name, long long size, gpuc_text *why)
+{
+    for (size_t i = 0; result->search && i < result->search->ranges.count; i++) {
+        gpuc_size_range *range = &result->search->ranges.items[i];
+        if (strcmp(range->axis->name, name) != 0) continue;
+        if ((size < range->low || size > range->high) && !why->size)
+            gpuc_text_printf(why, "--sizes has %s=%lld, but in %s it is from %lld to %lld", name, size,
+                             result->test->name, (long long)range->low, (long long)range->high);
+        range->low = range->high = size;
+        return true;
+    }
+    return false;
+}
+
+static void gpuc_fix_sizes(const char *list, gpuc_run *run, gpuc_text *why)
+{
+    for (const char *at = list; at && !why->size;) {
+        at += strspn(at, " ");
+        char *name = gpuc_copy_bytes(at, strcspn(at, " =,")), *end = NULL;
+        at += strlen(name) + strspn(at + strlen(name), " ");
+        const long long size = *at == '=' ? strtoll(at + 1, &end, 10) : 0;
+        if (!*name || !end || end == at + 1 || (*end && *end != ','))
+            gpuc_text_printf(why, "--sizes expects a list such as m=3,n=17, not \"%s\"", list);
+        bool is_drawn = false;
+        for (size_t i = 0; i < run->results.count; i++)
+            is_drawn |= gpuc_fix_size(&run->results.items[i], name, size, why);
+        if (!is_drawn && !why->size)
+            gpuc_text_printf(why, "--sizes names %s, which none of the chosen tests draws", name);
+        at = end && *end ? end + 1 : NULL;
+        free(name);
+    }
+}
+
+bool gpuc_begin_searches(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    gpuc_test_result *const first = run->results.items;
+    for (size_t i = 0; i < run->results.count; i++) {
+        const gpuc_test *test = gpuc_all_cases().items[first[i].test->case_index].test;
+        size_t at = 0;
+        for (const gpuc_drawn_axis *axis; (axis = gpuc_next_drawn_axis(test, &at));) {
+            const gpuc_size_range range = {axis, axis->first, axis->first + (int64_t)axis->count - 1};
+            if (!first[i].search) first[i].search = GPUC_NEW(gpuc_size_search, 1);
+            *GPUC_PUSH(gpuc_size_range, first[i].search->ranges) = range;
+        }
+    }
+    gpuc_fix_sizes(options->sizes, run, why);
+    for (size_t i = 0; i < run->results.count && !why->size; i++) {
+        gpuc_size_search *self = first[i].search;
+        if (!self) continue;
+        self->options = options;
+        self->wanted = gpuc_is_under_tool(&first[i]) ? (options->draws + 9) / 10 : options->draws;
+        self->shapes = 1;
+        for (size_t k = 0; k < self->ranges.count; k++)
+            self->shapes *= (uint64_t)(self->ranges.items[k].high - self->ranges.items[k].low + 1);
+        gpuc_draw_next(self, &first[i]);
+    }
+    return !why->size;
+}
+
+/* ==== src/runner/shapes.c ==== */
+/* This many draws take each axis past every edge up to 2^29. It is prime, so any stride visits them all. */
+enum { GPUC_EDGES = 89 };
+
+/* Each power of two, between its neighbours: 0 1 2, 1 2 3, 3 4 5, 7 8 9 and so on. */
+static int64_t gpuc_edge_size(uint64_t index)
+{
+    return (INT64_C(1) << index / 3) + (int64_t)(index % 3) - 1;
+}
+
+static int64_t gpuc_prime_at_most(int64_t size)
+{
+    int64_t divisor = 2;
+    while (divisor * divisor <= size)
+        divisor = size % divisor ? divisor + 1 : (size--, 2);
+    return size;
+}
+
+/* Takes a choice below `count` out of random bits. */
+static int64_t gpuc_pick(uint64_t *bits, int64_t count)
+{
+    *bits = gpuc_mix(*bits);
+    return (int64_t)(*bits % (uint64_t)count);
+}
+
+/* The result may lie outside the range. `before` is the size on the axis before this one. */
+static int64_t gpuc_random_size(const gpuc_size_range *range, uint64_t *bits, int64_t before)
+{
+    /* A third are spread evenly over the orders of magnitude, and the rest over the range. */
+    int64_t count = range->high - range->low + 1, digits = 1;
+    while (count >> digits)
+        digits++;
+    const int64_t shift = gpuc_pick(bits, 3) ? 0 : gpuc_pick(bits, digits);
+    count = GPUC_MAX(count >> shift, 1);
+    const int64_t size = range->low + gpuc_pick(bits, count), parts = INT64_C(4) << gpuc_pick(bits, 4);
+    int64_t tile = 1;
+    while (tile * parts <= size)
+        tile *= 2;
+    switch (gpuc_pick(bits, 10)) {
+    case 0: return gpuc_prime_at_most(size);
+    case 1: return gpuc_pick(bits, 2) ? range->low + gpuc_pick(bits, 2) : range->high - gpuc_pick(bits, 2);
+    case 2: return before;
+    case 3:
+    case 4:
+    case 5: return size / tile * tile;
+    case 6: return size / tile * tile + (gpuc_pick(bits, 2) ? 1 : -1);
+    default: return size;
+    }
+}
+
+uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t draw)
+{
+    uint64_t shape = 0;
+    int64_t before = INT64_MIN;
+    for (size_t i = 0; i < ranges->count; i++) {
+        const gpuc_size_range *range = &ranges->items[i];
+        const uint64_t own = gpuc_hash_string(seed, range->axis->name), stride = 1 + own % (GPUC_EDGES - 1);
+        uint64_t bits = own + draw;
+        int64_t size = gpuc_edge_size(((own >> 32) + draw * stride) % GPUC_EDGES);
+        /* The corners come first: all axes at one bound, and then each alone at the other. */
+        const uint64_t corners = 2 + 2 * (uint64_t)ranges->count;
+        if (draw < corners)
+            size = (draw % 2 == 1) != (draw / 2 == i + 1) ? range->high : range->low;
+        else if (draw >= corners + GPUC_EDGES)
+            size = INT64_MIN;
+        while (size < range->low || size > range->high)
+            size = gpuc_random_size(range, &bits, before);
+        shape += (uint64_t)(size - range->axis->first) * range->axis->unit;
+        before = size;
+    }
+    return shape;
+}
+
+/* A failure can be slow, as a time-out is, so the steps go up from the least size, and the first to fail is
+ * nearly the last. Then they take off ever smaller powers of two. That finds a limit exactly, and unlike
+ * halving it keeps the remainder on which a wrong tail or a skip depends. */
+uint64_t gpuc_lower_shape(const gpuc_size_range *range, uint64_t shape, uint32_t step)
+{
+    const int64_t size = gpuc_drawn_value(range->axis, shape);
+    int64_t lower = range->low + step;
+    if (step >= GPUC_SHRINKING_STEPS - 32) {
+        lower = size - (INT64_C(1) << (GPUC_SHRINKING_STEPS - 1 - step));
+    } else if (step >= 16) {
+        const int64_t power = INT64_C(1) << (step - 16) / 4;
+        lower = power + (step % 4 == 3 ? size % power : (int64_t)(step % 4) - 1);
+    }
+    return lower < range->low || lower >= size ? shape : shape - (uint64_t)(size - lower) * range->axis->unit;
+}
+
 /* ==== src/runner/worker_slot.h ==== */
 /* One worker that serves a job queue: what it was asked, and what its answers mean for the results. */
 
@@ -36539,8 +37019,20 @@ static gpuc_job_queue *gpuc_queue_to_run_alone(const gpuc_supervisor *self)
 static bool gpuc_stays_to_run_alone(const gpuc_supervisor *self, const gpuc_worker_slot *slot)
 {
     const gpuc_job_queue *queue = slot->queue;
-    if (queue != gpuc_queue_to_run_alone(self) || gpuc_workload_of(self, queue).workers > 1) return false;
+    if (gpuc_workload_of(self, queue).workers > 1 || queue != gpuc_queue_to_run_alone(self)) return false;
     return !slot->is_used || !(queue->alone.items[queue->alone.count - 1].conditions & GPUC_FRESH_PROCESS);
+}
+
+/* Devices that must agree take each drawn size together, so one may have to wait for another's work. */
+static bool gpuc_stays_for_next_draw(const gpuc_supervisor *self, const gpuc_job_queue *own)
+{
+    if (!self->run->drawn_voters || gpuc_workload_of(self, own).workers > 1) return false;
+    for (const gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++) {
+        const gpuc_workload load = gpuc_workload_of(self, queue);
+        if (queue != own && !queue->is_full && load.workers && (load.waiting || load.running))
+            return !own->fresh.count;
+    }
+    return false;
 }
 
 /* Takes the later half of the unsent jobs from the worker that has the most of them. */
@@ -36561,10 +37053,15 @@ static void gpuc_employ_idle_worker(gpuc_supervisor *self, gpuc_worker_slot *slo
 {
     gpuc_job_queue *queue = slot->queue;
     gpuc_jobs *claim = &slot->claim;
+    /* A test's next draw does not wait for whole suites, since later reports wait for it. */
+    if (queue->ordinary.count &&
+        self->run->results.items[queue->ordinary.items[queue->ordinary.count - 1].id].search)
+        gpuc_move_jobs(&queue->ordinary, queue->ordinary.count - 1, 1, claim);
     if (!claim->count) gpuc_claim_suites(queue, self->run, slot->batch_size, claim);
     if (!claim->count && !slot->is_used && queue->fresh.count)
         gpuc_move_jobs(&queue->fresh, queue->fresh.count - 1, 1, claim);
     if (!claim->count) gpuc_steal_jobs(self, slot);
+    if (!claim->count && gpuc_stays_for_next_draw(self, queue)) return;
     if (!claim->count && !gpuc_stays_to_run_alone(self, slot))
         gpuc_slot_quit(slot);
     else if (!claim->count && self->slots.count == 1)
@@ -36723,6 +37220,8 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
         /* These go to the front of their queues, since the reports of later results wait for them. */
         for (gpuc_job job = GPUC_ZEROED; gpuc_next_recapture(&job);)
             gpuc_schedule_job(&self, job);
+        while (run->redrawn.count)
+            gpuc_schedule_job(&self, gpuc_job_for(run, run->redrawn.items[--run->redrawn.count], 0));
         gpuc_employ_workers(&self);
         gpuc_add_workers(&self);
         if (!self.slots.count) break;
@@ -37393,7 +37892,8 @@ static void gpuc_on_other_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
 /* Returns whether a failed test gets another attempt, and if so keeps the report of its first. */
 static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *result)
 {
-    if (result->recapture || result->attempts > options->retries || gpuc_result_is_excused(result))
+    if (result->recapture || gpuc_is_shrinking(result) || result->attempts > options->retries ||
+        gpuc_result_is_excused(result))
         return false;
     if (result->first_failure) return true;
     gpuc_text report = GPUC_ZEROED;
@@ -38886,7 +39386,7 @@ void gpuc_impl_set_caller(gpuc_impl_caller *caller)
     gpuc_call_test_code = caller;
 }
 
-static bool gpuc_run_step(void (*step)(void *), void *self)
+bool gpuc_run_step(void (*step)(void *), void *self)
 {
     return !step || gpuc_call_test_code(NULL, NULL, step, self);
 }
@@ -39089,19 +39589,22 @@ enum { GPUC_MOST_GRID_CASES = 1000000 };
 typedef struct {
     char *name;
     gpuc_names values;
-    gpuc_names labels; /* "/n_17" */
-    size_t round;      /* how many cases go by before the first value comes again */
+    gpuc_names labels;     /* "/n_17" */
+    size_t round;          /* how many cases go by before the first value comes again */
+    gpuc_drawn_axis drawn; /* if it has a name, the last value is drawn */
+    char drawn_text[12];
 } gpuc_grid_column;
 
 typedef struct {
     gpuc_test test;
     GPUC_LIST(gpuc_grid_column) columns;
     size_t count;
+    uint64_t shapes; /* of the drawn axes together */
     gpuc_text error;
 } gpuc_test_grid;
 
 typedef struct {
-    const gpuc_test_grid *grid;
+    gpuc_test_grid *grid;
     size_t index;
 } gpuc_grid_case;
 
@@ -39178,10 +39681,36 @@ static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, ch
     return NULL;
 }
 
-static const gpuc_grid_column *gpuc_grid_find(const gpuc_test_grid *grid, const char *name, size_t length)
+static bool gpuc_grid_says_any(const char *row)
+{
+    return gpuc_lower(row[0]) == 'a' && gpuc_lower(row[1]) == 'n' && gpuc_lower(row[2]) == 'y';
+}
+
+/* Adds "any 1..5000" to each of the axis's names, which are drawn apart. */
+static const char *gpuc_grid_add_drawn(gpuc_test_grid *grid, size_t first_column, const char *row)
+{
+    int first, last;
+    if (!gpuc_skip_prefix(&row, "any ") ||
+        !(gpuc_grid_take_int(&row, "..", &first) || gpuc_grid_take_int(&row, " ..", &first)) ||
+        !gpuc_grid_take_int(&row, "", &last) || first > last)
+        return "should read like \"n = any 1..5000\", with two ints, the lower one first";
+    for (size_t i = first_column; i < grid->columns.count; i++) {
+        gpuc_grid_column *column = &grid->columns.items[i];
+        const gpuc_drawn_axis drawn = {column->name, first, (uint64_t)((int64_t)last - first + 1),
+                                       grid->shapes};
+        if (drawn.count > UINT64_MAX / grid->shapes)
+            return "brings the drawn ranges to 2^64 combinations or more";
+        grid->shapes *= drawn.count;
+        column->drawn = drawn;
+        gpuc_grid_add_value(column, gpuc_copy_string("any"));
+    }
+    return NULL;
+}
+
+static gpuc_grid_column *gpuc_grid_find(const gpuc_test_grid *grid, const char *name, size_t length)
 {
     for (size_t i = 0; i < grid->columns.count; i++) {
-        const gpuc_grid_column *column = &grid->columns.items[i];
+        gpuc_grid_column *column = &grid->columns.items[i];
         if (strncmp(column->name, name, length) == 0 && !column->name[length]) return column;
     }
     return NULL;
@@ -39199,8 +39728,12 @@ static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
     }
     gpuc_grid_column *columns = &grid->columns.items[first];
     while (rows) {
-        const char *fault =
-            gpuc_grid_add_row(columns, grid->columns.count - first, gpuc_grid_cut(&rows, ","));
+        char *row = gpuc_grid_cut(&rows, ",");
+        const bool is_drawn = gpuc_grid_says_any(row) && strstr(row, "..");
+        /* Otherwise "any 1..5,000" would draw up to 5. */
+        if (is_drawn && rows) return "has a comma after its drawn range, which must come last";
+        const char *fault = is_drawn ? gpuc_grid_add_drawn(grid, first, row)
+                                     : gpuc_grid_add_row(columns, grid->columns.count - first, row);
         if (fault) return fault;
     }
     if (columns->values.count > GPUC_MOST_GRID_CASES / grid->count) return "makes more than 1000000 cases";
@@ -39243,6 +39776,31 @@ static void gpuc_run_grid_case(const void *data, void *self)
         grid->test.body(grid->test.rows, self);
 }
 
+static const gpuc_grid_case *gpuc_grid_case_of(const gpuc_test *test)
+{
+    return test->body == gpuc_run_grid_case ? (const gpuc_grid_case *)test->rows : NULL;
+}
+
+static bool gpuc_grid_draws(const gpuc_grid_column *column, size_t index)
+{
+    return column->drawn.name && gpuc_grid_row(column, index) + 1 == column->values.count;
+}
+
+const gpuc_drawn_axis *gpuc_next_drawn_axis(const gpuc_test *test, size_t *at)
+{
+    const gpuc_grid_case *own = gpuc_grid_case_of(test);
+    while (own && !own->grid->error.size && *at < own->grid->columns.count) {
+        const gpuc_grid_column *column = &own->grid->columns.items[(*at)++];
+        if (gpuc_grid_draws(column, own->index)) return &column->drawn;
+    }
+    return NULL;
+}
+
+int64_t gpuc_drawn_value(const gpuc_drawn_axis *axis, uint64_t shape)
+{
+    return axis->first + (int64_t)(shape / axis->unit % axis->count);
+}
+
 void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count)
 {
     if (!test || !test->name || !test->body) {
@@ -39251,7 +39809,7 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
     }
     gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
     gpuc_test added = grid->test = *test;
-    grid->count = 1;
+    grid->shapes = grid->count = 1;
     for (size_t i = 0; i < count && !grid->error.size; i++) {
         if (!axes || !axes[i]) {
             gpuc_text_put(&grid->error, "an axis cannot be NULL");
@@ -39294,10 +39852,15 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
 static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t length)
 {
     if (!test) return "";
-    const gpuc_test *running = test->execution->test_case->test;
-    const gpuc_grid_case *own =
-        running->body == gpuc_run_grid_case ? (const gpuc_grid_case *)running->rows : NULL;
-    const gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
+    const gpuc_grid_case *own = gpuc_grid_case_of(test->execution->test_case->test);
+    gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
+    if (column && gpuc_grid_draws(column, own->index)) {
+        char text[sizeof column->drawn_text] = {0};
+        snprintf(text, sizeof text, "%d", (int)gpuc_drawn_value(&column->drawn, test->execution->shape));
+        /* Another thread may be reading it. */
+        if (strcmp(text, column->drawn_text) != 0) memcpy(column->drawn_text, text, sizeof text);
+        return column->drawn_text;
+    }
     if (column) return column->values.items[gpuc_grid_row(column, own->index)];
     gpuc_text known = GPUC_ZEROED;
     for (size_t i = 0; own && i < own->grid->columns.count; i++)
@@ -39322,7 +39885,8 @@ int gpuc_axis_int(const char *name)
     const char *text = gpuc_axis(name);
     int value;
     if (gpuc_grid_take_int(&text, "", &value)) return value;
-    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not an int", name, text);
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not an int%s", name, text,
+                 gpuc_grid_says_any(text) ? "; a drawn axis reads like \"n = any 1..5000\"" : "");
     return 1;
 }
 
@@ -39390,8 +39954,52 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 {
     const gpuc_test test = gpuc_test_of("gpucheck", "health", gpuc_health_body, NULL);
     const gpuc_case test_case = {"gpucheck.health", sizeof "gpucheck" - 1, &test, 0};
-    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL, GPUC_ZEROED};
+    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL, GPUC_ZEROED, 0};
     return gpuc_execute(&execution);
+}
+
+/* ==== src/test/parallel.c ==== */
+/* gpuc_parallel_for: a test's own loop, on all processors. */
+
+typedef struct {
+    void (*function)(int64_t index, void *data);
+    void *data;
+    int64_t next, count, piece;
+    gpuc_float_mode mode; /* the caller's, so that no result depends on its thread */
+} gpuc_parallel_loop;
+
+/* Threads take small pieces in turn, since some indices may take far longer than others. */
+static void gpuc_take_loop_pieces(void *shared)
+{
+    gpuc_parallel_loop *loop = (gpuc_parallel_loop *)shared;
+    for (;;) {
+        gpuc_os_acquire(GPUC_TEST_MUTEX);
+        const int64_t first = loop->next, end = first + GPUC_MIN(loop->piece, loop->count - first);
+        loop->next = end;
+        gpuc_os_release(GPUC_TEST_MUTEX);
+        if (first == end) return;
+        for (int64_t index = first; index < end; index++)
+            loop->function(index, loop->data);
+    }
+}
+
+static void gpuc_run_loop_thread(void *shared, size_t thread GPUC_IMPL_MAYBE_UNUSED)
+{
+    gpuc_os_restore_float_mode(((gpuc_parallel_loop *)shared)->mode);
+    gpuc_run_step(gpuc_take_loop_pieces, shared);
+}
+
+void gpuc_parallel_for(int64_t count, void (*function)(int64_t index, void *data), void *data)
+{
+    if (count < 0 || !function) {
+        gpuc_stop_at(NULL, 0, "gpuc_parallel_for needs a count of 0 or more, and a function");
+        return;
+    }
+    const int64_t threads = GPUC_MIN(gpuc_os_processors(), (uint32_t)GPUC_MOST_THREADS);
+    gpuc_parallel_loop loop = {
+        function, data, 0, count, count / (32 * threads) + 1, gpuc_os_standard_float_mode()};
+    gpuc_os_restore_float_mode(loop.mode);
+    gpuc_os_in_parallel((size_t)GPUC_MIN(threads, count), gpuc_run_loop_thread, &loop);
 }
 
 /* ==== src/test/timing.c ==== */

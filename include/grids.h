@@ -5,7 +5,8 @@
 #include "include/tests.h"
 
 /* Defines such a test. Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or
- * "rows columns = 1 7, 33 65". A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
+ * "rows columns = 1 7, 33 65". A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65.
+ * The case n_any of "n = any 1..5000" runs at many drawn values, and a failure is shrunk to the least. */
 #define GPUC_TEST_GRID(suite, name, ...) \
     GPUC_IMPL_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
 /* Adds a grid at run time, as gpuc_add_test adds a test. The axes are copied. */

@@ -66,6 +66,10 @@ GPUC_API void gpuc_defer(void (*function)(void *), void *pointer);
 /* Gives this test's own seed, which depends only on --seed and the test's name. */
 GPUC_API uint64_t gpuc_seed(void);
 
+/* Calls `function(index, data)` for each index below `count`, on all processors and in any order, and returns
+ * when all have returned. It is for a slow reference, and may make checks. C++ can pass just a lambda. */
+GPUC_API void gpuc_parallel_for(int64_t count, void (*function)(int64_t index, void *data), void *data);
+
 /* Runs the tests as the command line asks, and returns the exit code. Workers are this program run again, so
  * it must add the same tests each time. */
 GPUC_API int gpuc_main(int argc, char **argv);
@@ -131,6 +135,12 @@ GPUC_API void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixtur
 #ifdef __cplusplus
 extern "C++" {
 #include <new>
+
+template <class Function> void gpuc_parallel_for(int64_t count, Function function)
+{
+    gpuc_parallel_for(
+        count, [](int64_t index, void *data) { (*static_cast<Function *>(data))(index); }, &function);
+}
 
 template <class Fields> static void gpuc_impl_construct(void *self)
 {

@@ -14,8 +14,7 @@ typedef struct {
 
 /* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
  * can be had, and waits for them all. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void
-gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
 /* Marks the threads that exist now as the program's or a driver's own, which are never waited for. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);

@@ -63,6 +63,7 @@ typedef struct {
 
 typedef struct gpuc_voter gpuc_voter;
 typedef struct gpuc_recapture gpuc_recapture;
+typedef struct gpuc_size_search gpuc_size_search;
 
 typedef struct {
     const char *name; /* "suite.name" */
@@ -91,11 +92,13 @@ struct gpuc_test_result {
     gpuc_test_verdict first_failure;    /* of an attempt that was retried */
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
-    char *replay;                       /* its replay line, if it was read from a JSON report; else NULL */
+    char *replay;                       /* its replay line, if it was read from JSON or has drawn sizes */
     char *replay_devices;               /* the --device of its replay line, if that needs more than its own */
     char *capture;                      /* what a run for --capture last said */
     gpuc_voter *voter;                  /* while it waits for a vote among devices */
     gpuc_recapture *recapture;          /* while it runs again for --capture */
+    gpuc_size_search *search;           /* while its sizes are drawn or shrunk */
+    uint64_t shape;                     /* its drawn sizes: see gpuc_drawn_axis */
     bool finished;
     bool has_broken_setup; /* the test or its files are at fault, which no baseline excuses */
     uint32_t attempts;
@@ -150,6 +153,8 @@ struct gpuc_run {
     GPUC_LIST(gpuc_report_file) files;       /* the reports to write at the end */
     const gpuc_reporter *reporter;           /* NULL in a run that only lists its tests */
     gpuc_verdict_counts counts, host_counts; /* of finished results */
+    GPUC_LIST(gpuc_test_result *) redrawn;   /* results that are to run again, at other sizes */
+    size_t drawn_voters;                     /* results that may do so after a vote, for which they wait */
     size_t finished, reported;
     int64_t started, nanoseconds;
     bool empty_shard, lacks_device, refused, is_over;

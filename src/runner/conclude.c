@@ -2,6 +2,7 @@
 #include "src/base/timing.h"
 #include "src/report/formats.h"
 #include "src/runner/recapture.h"
+#include "src/runner/search.h"
 #include "src/runner/vote.h"
 
 #include <stdlib.h>
@@ -47,26 +48,41 @@ static bool gpuc_same_test_run(const gpuc_test_result *a, const gpuc_test_result
     return a->test == b->test && a->repetition == b->repetition;
 }
 
-/* Holds the vote once every device has run the test. Their results lie side by side. */
-static void gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
+static void gpuc_settle_result(gpuc_run *run, gpuc_test_result *result, bool is_disputed)
 {
-    gpuc_test_result *first = result, *end;
+    if (!gpuc_search_on(run, result, is_disputed) && !gpuc_begin_recapture(run, result))
+        gpuc_run_finish_result(run, result);
+}
+
+/* Holds a vote, and returns true, once every device has run the test. Their results lie side by side. A
+ * device may have skipped ahead in its draws, so only those with the shape of the hindmost take part. */
+static bool gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
+{
+    gpuc_test_result *first = result, *end, *hindmost = NULL;
     while (first > run->results.items && gpuc_same_test_run(first - 1, result))
         first--;
-    for (end = first; end < run->results.items + run->results.count && gpuc_same_test_run(end, result); end++)
-        if (!end->finished && !end->voter && !end->recapture) return;
+    for (end = first; end < run->results.items + run->results.count && gpuc_same_test_run(end, result);
+         end++) {
+        if (!end->finished && !end->voter && !end->recapture) return false;
+        if (end->voter && (!hindmost || gpuc_draws_made(end) < gpuc_draws_made(hindmost))) hindmost = end;
+    }
+    if (!hindmost) return false;
     GPUC_LIST(gpuc_voter *) voters = GPUC_ZEROED;
     for (; first < end; first++)
-        if (first->voter) *GPUC_PUSH(gpuc_voter *, voters) = first->voter;
+        if (first->voter && first->shape == hindmost->shape) *GPUC_PUSH(gpuc_voter *, voters) = first->voter;
     gpuc_waiting_voters -= voters.count;
+    if (hindmost->search) run->drawn_voters -= voters.count;
     gpuc_hold_vote(voters.items, voters.count);
+    bool is_disputed = false;
     for (size_t i = 0; i < voters.count; i++)
-        if (!gpuc_begin_recapture(run, voters.items[i]->result))
-            gpuc_run_finish_result(run, voters.items[i]->result);
+        is_disputed |= voters.items[i]->disagreements > 0;
+    for (size_t i = 0; i < voters.count; i++)
+        gpuc_settle_result(run, voters.items[i]->result, is_disputed);
     /* The voters go last, since a capture takes its expected values from another voter's outputs. */
     for (size_t i = 0; i < voters.count; i++)
         gpuc_free_voter(voters.items[i]);
     free(voters.items);
+    return true;
 }
 
 void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs)
@@ -81,11 +97,16 @@ void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *o
         result->voter->outputs = *outputs;
         memset(outputs, 0, sizeof *outputs);
         gpuc_waiting_voters++;
-    } else if (!outputs || !gpuc_begin_recapture(run, result)) {
+        run->drawn_voters += result->search != NULL;
+    } else if (outputs) {
+        gpuc_settle_result(run, result, false);
+    } else {
+        gpuc_abandon_search(run, result);
         gpuc_run_finish_result(run, result);
     }
     if (outputs) gpuc_drop_outputs(outputs);
-    if (gpuc_waiting_voters) gpuc_vote_if_ready(run, result);
+    while (gpuc_waiting_voters && gpuc_vote_if_ready(run, result)) {
+    }
 }
 
 void gpuc_abandon_conclusions(gpuc_run *run)
@@ -94,5 +115,6 @@ void gpuc_abandon_conclusions(gpuc_run *run)
         gpuc_test_result *result = &run->results.items[i];
         if (result->recapture) gpuc_end_recapture(result, false);
         if (result->voter) gpuc_free_voter(result->voter);
+        gpuc_abandon_search(run, result);
     }
 }

@@ -3,6 +3,7 @@
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
 #include "src/runner/recapture.h"
+#include "src/runner/search.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,12 +108,19 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_j
         gpuc_result_add(result, GPUC_VERDICT_FAILED, local->trouble.data);
         return;
     }
-    job.conditions |=
-        GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED | (run->results.count == 1 ? GPUC_FRESH_PROCESS : 0);
+    const bool is_fresh = run->results.count == 1 && gpuc_draws_made(result) <= 1;
+    job.conditions |= GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED | (is_fresh ? GPUC_FRESH_PROCESS : 0);
     result->attempts++;
     if (gpuc_run_job(options, job, local ? local->session : NULL, &result->nanoseconds).unmet)
         gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
                         "it needs a fresh process: with --in-process, run it alone");
+}
+
+static bool gpuc_next_job_here(gpuc_run *run, gpuc_job *job)
+{
+    if (!run->redrawn.count) return gpuc_next_recapture(job);
+    *job = gpuc_job_for(run, run->redrawn.items[--run->redrawn.count], 0);
+    return true;
 }
 
 void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
@@ -131,7 +139,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
         do {
             gpuc_run_one_here(options, run, job);
             gpuc_conclude(run, gpuc_here.result, &gpuc_here.outputs);
-        } while (gpuc_next_recapture(&job));
+        } while (gpuc_next_job_here(run, &job));
         gpuc_here.result = NULL;
         gpuc_run_progress(run);
     }

@@ -84,7 +84,8 @@ gpuc_outcome gpuc_run_job(const gpuc_options *options, gpuc_job job, gpuc_sessio
 {
     const gpuc_case *test_case = &gpuc_all_cases().items[job.case_index];
     const gpuc_execution execution = {
-        test_case, session, job.seed, (uint32_t)job.conditions, options->save_failures, NULL, job.step};
+        test_case, session,  job.seed, (uint32_t)job.conditions, options->save_failures,
+        NULL,      job.step, job.shape};
     gpuc_os_expose_faults();
     const intptr_t errors = gpuc_os_valgrind_errors();
     const int64_t start = gpuc_os_nanoseconds();

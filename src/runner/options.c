@@ -189,6 +189,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
     {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
+    {"draws", "N", GPUC_INTO(count, draws), GPUC_FLAG_REPLAYED, "for each test with drawn sizes (100)"},
+    {"sizes", "LIST", GPUC_INTO(text, sizes), GPUC_FLAG_ONCE, "use these in place of drawn ones: m=3,n=17"},
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
     {"retries", "N", GPUC_INTO(number, retries), 0, "retry a failure in a new process; a pass is then flaky"},
     {"fail-fast", NULL, GPUC_INTO(switch, fail_fast), 0, "stop at the first failure"},
@@ -495,6 +497,7 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     options->timeout =
         INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 && !gpuc_advice_on_tool() ? 1 : 30);
     options->repeat = 1;
+    options->draws = 100;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {
         if (only_operands || argv[at][0] != '-' || !argv[at][1]) {

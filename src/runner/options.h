@@ -22,6 +22,8 @@ typedef struct {
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;
+    uint32_t draws;
+    const char *sizes; /* "m=3,n=17", or NULL */
     bool shuffle, isolate, in_process, validate, verbose, sanitize;
     gpuc_cache_desc cache;
     gpuc_color_choice color;

@@ -1,6 +1,7 @@
 #include "src/runner/plan.h"
 #include "src/base/hash.h"
 #include "src/runner/protocol.h"
+#include "src/runner/search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -201,10 +202,12 @@ typedef struct {
     size_t place, count;
 } gpuc_device_share;
 
-static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info *b)
+static bool gpuc_are_identical(const gpuc_run_device *first, const gpuc_run_device *second)
 {
-    return a->backend == b->backend && a->memory_bytes == b->memory_bytes &&
-           a->compute_units == b->compute_units && gpuc_device_identity(a) == gpuc_device_identity(b);
+    const gpuc_device_info *a = &first->info, *b = &second->info;
+    return strcmp(gpuc_label_of(first), gpuc_label_of(second)) == 0 && a->backend == b->backend &&
+           a->memory_bytes == b->memory_bytes && a->compute_units == b->compute_units &&
+           gpuc_device_identity(a) == gpuc_device_identity(b);
 }
 
 static gpuc_device_share *gpuc_share_out(const gpuc_run *run, bool spread)
@@ -213,8 +216,7 @@ static gpuc_device_share *gpuc_share_out(const gpuc_run *run, bool spread)
     const gpuc_run_device *devices = run->devices.items;
     for (size_t i = 0; i < run->devices.count; i++)
         for (size_t k = 0; k < run->devices.count && devices[i].selected; k++) {
-            if (k != i &&
-                !(spread && devices[k].selected && gpuc_are_identical(&devices[i].info, &devices[k].info)))
+            if (k != i && !(spread && devices[k].selected && gpuc_are_identical(&devices[i], &devices[k])))
                 continue;
             shares[i].place += k < i;
             shares[i].count++;
@@ -258,5 +260,5 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
     free(order);
     free(shares);
     gpuc_run_link_results(run);
-    return true;
+    return gpuc_begin_searches(options, run, why);
 }

@@ -39,10 +39,11 @@ typedef struct {
     uint64_t seed;
     uint8_t conditions; /* gpuc_condition bits */
     gpuc_adverse_step step;
+    uint64_t shape; /* see gpuc_drawn_axis */
 } gpuc_job;
 
 /* This many fit a command into 4 KiB. */
-enum { GPUC_MOST_JOBS = 160 };
+enum { GPUC_MOST_JOBS = 120 };
 /* A batch ends early after this long, so that slow tests go back to be shared among workers. */
 #define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
 

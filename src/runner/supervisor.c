@@ -68,8 +68,20 @@ static gpuc_job_queue *gpuc_queue_to_run_alone(const gpuc_supervisor *self)
 static bool gpuc_stays_to_run_alone(const gpuc_supervisor *self, const gpuc_worker_slot *slot)
 {
     const gpuc_job_queue *queue = slot->queue;
-    if (queue != gpuc_queue_to_run_alone(self) || gpuc_workload_of(self, queue).workers > 1) return false;
+    if (gpuc_workload_of(self, queue).workers > 1 || queue != gpuc_queue_to_run_alone(self)) return false;
     return !slot->is_used || !(queue->alone.items[queue->alone.count - 1].conditions & GPUC_FRESH_PROCESS);
+}
+
+/* Devices that must agree take each drawn size together, so one may have to wait for another's work. */
+static bool gpuc_stays_for_next_draw(const gpuc_supervisor *self, const gpuc_job_queue *own)
+{
+    if (!self->run->drawn_voters || gpuc_workload_of(self, own).workers > 1) return false;
+    for (const gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++) {
+        const gpuc_workload load = gpuc_workload_of(self, queue);
+        if (queue != own && !queue->is_full && load.workers && (load.waiting || load.running))
+            return !own->fresh.count;
+    }
+    return false;
 }
 
 /* Takes the later half of the unsent jobs from the worker that has the most of them. */
@@ -90,10 +102,15 @@ static void gpuc_employ_idle_worker(gpuc_supervisor *self, gpuc_worker_slot *slo
 {
     gpuc_job_queue *queue = slot->queue;
     gpuc_jobs *claim = &slot->claim;
+    /* A test's next draw does not wait for whole suites, since later reports wait for it. */
+    if (queue->ordinary.count &&
+        self->run->results.items[queue->ordinary.items[queue->ordinary.count - 1].id].search)
+        gpuc_move_jobs(&queue->ordinary, queue->ordinary.count - 1, 1, claim);
     if (!claim->count) gpuc_claim_suites(queue, self->run, slot->batch_size, claim);
     if (!claim->count && !slot->is_used && queue->fresh.count)
         gpuc_move_jobs(&queue->fresh, queue->fresh.count - 1, 1, claim);
     if (!claim->count) gpuc_steal_jobs(self, slot);
+    if (!claim->count && gpuc_stays_for_next_draw(self, queue)) return;
     if (!claim->count && !gpuc_stays_to_run_alone(self, slot))
         gpuc_slot_quit(slot);
     else if (!claim->count && self->slots.count == 1)
@@ -252,6 +269,8 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
         /* These go to the front of their queues, since the reports of later results wait for them. */
         for (gpuc_job job = GPUC_ZEROED; gpuc_next_recapture(&job);)
             gpuc_schedule_job(&self, job);
+        while (run->redrawn.count)
+            gpuc_schedule_job(&self, gpuc_job_for(run, run->redrawn.items[--run->redrawn.count], 0));
         gpuc_employ_workers(&self);
         gpuc_add_workers(&self);
         if (!self.slots.count) break;

@@ -3,6 +3,7 @@
 #include "src/report/escape.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
+#include "src/runner/search.h"
 
 #include <string.h>
 
@@ -178,7 +179,8 @@ static void gpuc_on_other_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
 /* Returns whether a failed test gets another attempt, and if so keeps the report of its first. */
 static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *result)
 {
-    if (result->recapture || result->attempts > options->retries || gpuc_result_is_excused(result))
+    if (result->recapture || gpuc_is_shrinking(result) || result->attempts > options->retries ||
+        gpuc_result_is_excused(result))
         return false;
     if (result->first_failure) return true;
     gpuc_text report = GPUC_ZEROED;

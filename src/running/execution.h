@@ -84,6 +84,7 @@ typedef struct {
     const char *save_folder;       /* for buffers that fail, or NULL */
     const gpuc_recorder *recorder; /* or NULL */
     gpuc_adverse_step step;        /* at which the last worker was lost */
+    uint64_t shape;                /* see gpuc_drawn_axis */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */

@@ -26,7 +26,7 @@ void gpuc_impl_set_caller(gpuc_impl_caller *caller)
     gpuc_call_test_code = caller;
 }
 
-static bool gpuc_run_step(void (*step)(void *), void *self)
+bool gpuc_run_step(void (*step)(void *), void *self)
 {
     return !step || gpuc_call_test_code(NULL, NULL, step, self);
 }

@@ -11,5 +11,7 @@ GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
 GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
 /* Lets gpuc_execute explain a fault that ends the process. Call it once, before any driver loads. */
 GPUC_INTERNAL void gpuc_watch_for_faults(void);
+/* Calls the code of a test, if it is not NULL. An exception fails the test, and makes this return false. */
+GPUC_INTERNAL bool gpuc_run_step(void (*step)(void *), void *self);
 
 #endif

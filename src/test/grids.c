@@ -1,11 +1,13 @@
 /* GPUC_TEST_GRID: a case for each combination of values. */
-#include "include/grids.h"
+#include "src/test/grids.h"
 #include "include/checks.h"
+#include "include/grids.h"
 #include "src/os/file.h"
 #include "src/running/running.h"
 #include "src/verify/number.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,19 +17,22 @@ enum { GPUC_MOST_GRID_CASES = 1000000 };
 typedef struct {
     char *name;
     gpuc_names values;
-    gpuc_names labels; /* "/n_17" */
-    size_t round;      /* how many cases go by before the first value comes again */
+    gpuc_names labels;     /* "/n_17" */
+    size_t round;          /* how many cases go by before the first value comes again */
+    gpuc_drawn_axis drawn; /* if it has a name, the last value is drawn */
+    char drawn_text[12];
 } gpuc_grid_column;
 
 typedef struct {
     gpuc_test test;
     GPUC_LIST(gpuc_grid_column) columns;
     size_t count;
+    uint64_t shapes; /* of the drawn axes together */
     gpuc_text error;
 } gpuc_test_grid;
 
 typedef struct {
-    const gpuc_test_grid *grid;
+    gpuc_test_grid *grid;
     size_t index;
 } gpuc_grid_case;
 
@@ -104,10 +109,36 @@ static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, ch
     return NULL;
 }
 
-static const gpuc_grid_column *gpuc_grid_find(const gpuc_test_grid *grid, const char *name, size_t length)
+static bool gpuc_grid_says_any(const char *row)
+{
+    return gpuc_lower(row[0]) == 'a' && gpuc_lower(row[1]) == 'n' && gpuc_lower(row[2]) == 'y';
+}
+
+/* Adds "any 1..5000" to each of the axis's names, which are drawn apart. */
+static const char *gpuc_grid_add_drawn(gpuc_test_grid *grid, size_t first_column, const char *row)
+{
+    int first, last;
+    if (!gpuc_skip_prefix(&row, "any ") ||
+        !(gpuc_grid_take_int(&row, "..", &first) || gpuc_grid_take_int(&row, " ..", &first)) ||
+        !gpuc_grid_take_int(&row, "", &last) || first > last)
+        return "should read like \"n = any 1..5000\", with two ints, the lower one first";
+    for (size_t i = first_column; i < grid->columns.count; i++) {
+        gpuc_grid_column *column = &grid->columns.items[i];
+        const gpuc_drawn_axis drawn = {column->name, first, (uint64_t)((int64_t)last - first + 1),
+                                       grid->shapes};
+        if (drawn.count > UINT64_MAX / grid->shapes)
+            return "brings the drawn ranges to 2^64 combinations or more";
+        grid->shapes *= drawn.count;
+        column->drawn = drawn;
+        gpuc_grid_add_value(column, gpuc_copy_string("any"));
+    }
+    return NULL;
+}
+
+static gpuc_grid_column *gpuc_grid_find(const gpuc_test_grid *grid, const char *name, size_t length)
 {
     for (size_t i = 0; i < grid->columns.count; i++) {
-        const gpuc_grid_column *column = &grid->columns.items[i];
+        gpuc_grid_column *column = &grid->columns.items[i];
         if (strncmp(column->name, name, length) == 0 && !column->name[length]) return column;
     }
     return NULL;
@@ -125,8 +156,12 @@ static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
     }
     gpuc_grid_column *columns = &grid->columns.items[first];
     while (rows) {
-        const char *fault =
-            gpuc_grid_add_row(columns, grid->columns.count - first, gpuc_grid_cut(&rows, ","));
+        char *row = gpuc_grid_cut(&rows, ",");
+        const bool is_drawn = gpuc_grid_says_any(row) && strstr(row, "..");
+        /* Otherwise "any 1..5,000" would draw up to 5. */
+        if (is_drawn && rows) return "has a comma after its drawn range, which must come last";
+        const char *fault = is_drawn ? gpuc_grid_add_drawn(grid, first, row)
+                                     : gpuc_grid_add_row(columns, grid->columns.count - first, row);
         if (fault) return fault;
     }
     if (columns->values.count > GPUC_MOST_GRID_CASES / grid->count) return "makes more than 1000000 cases";
@@ -169,6 +204,31 @@ static void gpuc_run_grid_case(const void *data, void *self)
         grid->test.body(grid->test.rows, self);
 }
 
+static const gpuc_grid_case *gpuc_grid_case_of(const gpuc_test *test)
+{
+    return test->body == gpuc_run_grid_case ? (const gpuc_grid_case *)test->rows : NULL;
+}
+
+static bool gpuc_grid_draws(const gpuc_grid_column *column, size_t index)
+{
+    return column->drawn.name && gpuc_grid_row(column, index) + 1 == column->values.count;
+}
+
+const gpuc_drawn_axis *gpuc_next_drawn_axis(const gpuc_test *test, size_t *at)
+{
+    const gpuc_grid_case *own = gpuc_grid_case_of(test);
+    while (own && !own->grid->error.size && *at < own->grid->columns.count) {
+        const gpuc_grid_column *column = &own->grid->columns.items[(*at)++];
+        if (gpuc_grid_draws(column, own->index)) return &column->drawn;
+    }
+    return NULL;
+}
+
+int64_t gpuc_drawn_value(const gpuc_drawn_axis *axis, uint64_t shape)
+{
+    return axis->first + (int64_t)(shape / axis->unit % axis->count);
+}
+
 void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count)
 {
     if (!test || !test->name || !test->body) {
@@ -177,7 +237,7 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
     }
     gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
     gpuc_test added = grid->test = *test;
-    grid->count = 1;
+    grid->shapes = grid->count = 1;
     for (size_t i = 0; i < count && !grid->error.size; i++) {
         if (!axes || !axes[i]) {
             gpuc_text_put(&grid->error, "an axis cannot be NULL");
@@ -220,10 +280,15 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
 static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t length)
 {
     if (!test) return "";
-    const gpuc_test *running = test->execution->test_case->test;
-    const gpuc_grid_case *own =
-        running->body == gpuc_run_grid_case ? (const gpuc_grid_case *)running->rows : NULL;
-    const gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
+    const gpuc_grid_case *own = gpuc_grid_case_of(test->execution->test_case->test);
+    gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
+    if (column && gpuc_grid_draws(column, own->index)) {
+        char text[sizeof column->drawn_text] = {0};
+        snprintf(text, sizeof text, "%d", (int)gpuc_drawn_value(&column->drawn, test->execution->shape));
+        /* Another thread may be reading it. */
+        if (strcmp(text, column->drawn_text) != 0) memcpy(column->drawn_text, text, sizeof text);
+        return column->drawn_text;
+    }
     if (column) return column->values.items[gpuc_grid_row(column, own->index)];
     gpuc_text known = GPUC_ZEROED;
     for (size_t i = 0; own && i < own->grid->columns.count; i++)
@@ -248,7 +313,8 @@ int gpuc_axis_int(const char *name)
     const char *text = gpuc_axis(name);
     int value;
     if (gpuc_grid_take_int(&text, "", &value)) return value;
-    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not an int", name, text);
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not an int%s", name, text,
+                 gpuc_grid_says_any(text) ? "; a drawn axis reads like \"n = any 1..5000\"" : "");
     return 1;
 }
 

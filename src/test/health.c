@@ -19,6 +19,6 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 {
     const gpuc_test test = gpuc_test_of("gpucheck", "health", gpuc_health_body, NULL);
     const gpuc_case test_case = {"gpucheck.health", sizeof "gpucheck" - 1, &test, 0};
-    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL, GPUC_ZEROED};
+    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL, GPUC_ZEROED, 0};
     return gpuc_execute(&execution);
 }
