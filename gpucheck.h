@@ -1993,7 +1993,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2811058348 1955404"
+#define GPUC_CODE_SUM "3126266321 1956071"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -27563,9 +27563,15 @@ void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accurac
     sweep->asked = accuracy;
     if (test) sweep->place = test->place;
     const bool begun = test && gpuc_begin_sweep(test, sweep);
+    if (begun) test->checked = true;
     gpuc_leave();
-    if (begun) gpuc_try_inputs(sweep);
-    if (begun && !gpuc_stopped()) gpuc_report_sweep(sweep);
+    /* The kernels are gpucheck's own, so a sweep neither calls for adverse runs nor takes part in them. */
+    if (begun && test->run.reason != GPUC_RUN_ADVERSE) {
+        const gpuc_adverse_findings found = test->session->found;
+        gpuc_try_inputs(sweep);
+        if (!gpuc_stopped()) gpuc_report_sweep(sweep);
+        test->session->found = found;
+    }
     free(sweep);
     gpuc_os_restore_float_mode(mode);
 }
@@ -28661,7 +28667,11 @@ gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char 
     if (!gpuc_os_read_file(stem->data, SIZE_MAX, &recorder.majority)) gpuc_text_free(&recorder.majority);
     gpuc_text_truncate(stem, stem->size - strlen(GPUC_MAJORITY_ENDING));
     gpuc_capture.captured = gpuc_capture.explained = false;
+    /* A file cannot describe adverse conditions, so only the run as written is recorded. */
+    const bool was_quick = execution->session->quick;
+    execution->session->quick = true;
     const gpuc_outcome outcome = gpuc_execute(&recorded);
+    execution->session->quick = was_quick;
     gpuc_names_free(&gpuc_capture.written);
     gpuc_text_free(stem);
     gpuc_text_free(&recorder.majority);
@@ -30312,13 +30322,16 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
 
 gpuc_clf_file *gpuc_clf_new(const char *path)
 {
-    static const gpuc_range one_item = {1, true, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}};
     gpuc_clf_file *file = GPUC_NEW(gpuc_clf_file, 1);
     gpuc_text_put(&file->path, path);
     gpuc_text_put(&file->text, "");
     file->defaults.file = file;
     file->defaults.line = 1;
-    file->defaults.range = one_item;
+    gpuc_range *range = &file->defaults.range;
+    range->dimensions = 1;
+    range->has_group = true;
+    for (int axis = 0; axis < 3; axis++)
+        range->size[axis] = range->group[axis] = 1;
     return file;
 }
 
@@ -30640,6 +30653,8 @@ void gpuc_clf_run(const void *data, void *self GPUC_IMPL_MAYBE_UNUSED)
     const gpuc_clf_test *test = (const gpuc_clf_test *)data;
     const gpuc_device_info *device = gpuc_device();
     gpuc_text options = GPUC_ZEROED;
+    gpuc_enter(NULL, 0)->mixes_types = true;
+    gpuc_leave();
     if (test->repeat_line)
         gpuc_impl_note(test->file->path.data, test->repeat_line,
                        "this key replaces an earlier one in its section");

@@ -64,6 +64,8 @@ static void piglit_configure(gpuc_options *options, gpuc_text *why)
     piglit_take_variable(&piglit.platform, "PIGLIT_CL_PLATFORM", options);
     piglit_take_variable(&piglit.device, "PIGLIT_CL_DEVICE", options);
     piglit_take_variable(&piglit.version, "PIGLIT_CL_VERSION", options);
+    /* piglit's runner tests a driver, not its own kernels. */
+    options->session.quick |= !options->sanitize;
     const gpuc_option_values operands = take_operands(options);
     if (options->list_devices) return;
     if (operands.count != 1 || gpuc_os_path_kind(operands.items[0]) == GPUC_PATH_FOLDER) {

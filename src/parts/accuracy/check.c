@@ -183,9 +183,15 @@ void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accurac
     sweep->asked = accuracy;
     if (test) sweep->place = test->place;
     const bool begun = test && gpuc_begin_sweep(test, sweep);
+    if (begun) test->checked = true;
     gpuc_leave();
-    if (begun) gpuc_try_inputs(sweep);
-    if (begun && !gpuc_stopped()) gpuc_report_sweep(sweep);
+    /* The kernels are gpucheck's own, so a sweep neither calls for adverse runs nor takes part in them. */
+    if (begun && test->run.reason != GPUC_RUN_ADVERSE) {
+        const gpuc_adverse_findings found = test->session->found;
+        gpuc_try_inputs(sweep);
+        if (!gpuc_stopped()) gpuc_report_sweep(sweep);
+        test->session->found = found;
+    }
     free(sweep);
     gpuc_os_restore_float_mode(mode);
 }

@@ -243,7 +243,11 @@ gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char 
     if (!gpuc_os_read_file(stem->data, SIZE_MAX, &recorder.majority)) gpuc_text_free(&recorder.majority);
     gpuc_text_truncate(stem, stem->size - strlen(GPUC_MAJORITY_ENDING));
     gpuc_capture.captured = gpuc_capture.explained = false;
+    /* A file cannot describe adverse conditions, so only the run as written is recorded. */
+    const bool was_quick = execution->session->quick;
+    execution->session->quick = true;
     const gpuc_outcome outcome = gpuc_execute(&recorded);
+    execution->session->quick = was_quick;
     gpuc_names_free(&gpuc_capture.written);
     gpuc_text_free(stem);
     gpuc_text_free(&recorder.majority);

@@ -349,13 +349,16 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
 
 gpuc_clf_file *gpuc_clf_new(const char *path)
 {
-    static const gpuc_range one_item = {1, true, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}};
     gpuc_clf_file *file = GPUC_NEW(gpuc_clf_file, 1);
     gpuc_text_put(&file->path, path);
     gpuc_text_put(&file->text, "");
     file->defaults.file = file;
     file->defaults.line = 1;
-    file->defaults.range = one_item;
+    gpuc_range *range = &file->defaults.range;
+    range->dimensions = 1;
+    range->has_group = true;
+    for (int axis = 0; axis < 3; axis++)
+        range->size[axis] = range->group[axis] = 1;
     return file;
 }
 

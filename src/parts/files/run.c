@@ -316,6 +316,8 @@ void gpuc_clf_run(const void *data, void *self GPUC_IMPL_MAYBE_UNUSED)
     const gpuc_clf_test *test = (const gpuc_clf_test *)data;
     const gpuc_device_info *device = gpuc_device();
     gpuc_text options = GPUC_ZEROED;
+    gpuc_enter(NULL, 0)->mixes_types = true;
+    gpuc_leave();
     if (test->repeat_line)
         gpuc_impl_note(test->file->path.data, test->repeat_line,
                        "this key replaces an earlier one in its section");
