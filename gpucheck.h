@@ -1993,7 +1993,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3126266321 1956071"
+#define GPUC_CODE_SUM "2555809943 1958343"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -17600,6 +17600,8 @@ struct gpuc_session {
     gpuc_adverse_findings found;
     bool expects_refusal; /* inside GPUC_EXPECT_REFUSED, where the driver must be the one to refuse */
 
+    bool is_locked;     /* an operation is under way, and holds the lock */
+    bool is_in_call;    /* it is inside the backend, and has given up the test's mutex meanwhile */
     gpuc_status status; /* of the call that failed, with its reason in `log` */
     bool broken;
     gpuc_text_log log;
@@ -17613,8 +17615,12 @@ struct gpuc_session {
  * --trace names the call. The macros add the log to the slot's arguments; the last two also record the
  * status. */
 GPUC_INTERNAL bool gpuc_begin_call(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
-#define GPUC_CALL_SLOT(context, slot, ...) \
-    (context)->session->backend->slot(__VA_ARGS__, &(context)->session->log.log)
+GPUC_INTERNAL void gpuc_enter_backend(gpuc_session *session, const char *slot);
+GPUC_INTERNAL gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status);
+#define GPUC_CALL_SLOT(context, slot, ...)          \
+    (gpuc_enter_backend((context)->session, #slot), \
+     gpuc_leave_backend((context)->session,         \
+                        (context)->session->backend->slot(__VA_ARGS__, &(context)->session->log.log)))
 #define GPUC_CALL_OR_SKIP(context, ...) \
     gpuc_record_status((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
 #define GPUC_CALL_OR_FAIL(context, ...) \
@@ -17655,6 +17661,12 @@ GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_q
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
 /* Whether gpuc_finish_device also covers the queues that a test or a library made by itself. */
 GPUC_INTERNAL bool gpuc_can_finish_contexts(const gpuc_session *session);
+
+/* Waits for every queue. True if one makes no progress for so long, as behind a user event. False at once if
+ * the backend cannot tell. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds);
+/* Until the test ends, a race that the driver reports is no failure. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_excuse_races(gpuc_session *session);
 
 /* Starts the device's clock on this queue. False, with no failure recorded, if the device has none. With
  * `native`, the test may queue the timed work through the vendor's handle. */
@@ -23537,6 +23549,21 @@ bool gpuc_begin_call(gpuc_context *context, const char *format, ...)
     return true;
 }
 
+/* The driver may call the test back on any thread, and may wait for that callback, which may make checks. */
+void gpuc_enter_backend(gpuc_session *session, const char *slot)
+{
+    gpuc_note_call(slot);
+    session->is_in_call = session->is_locked;
+    if (session->is_in_call) gpuc_os_release(GPUC_TEST_MUTEX);
+}
+
+gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status)
+{
+    if (session->is_in_call) gpuc_os_acquire(GPUC_TEST_MUTEX);
+    session->is_in_call = false;
+    return status;
+}
+
 void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
 {
     static const char *const kinds[] = {"device",        "context",        "queue", "memory",
@@ -23630,6 +23657,27 @@ bool gpuc_finish_device(gpuc_session *session)
             return gpuc_require_success(session, GPUC_BROKEN);
     }
     return true;
+}
+
+bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds)
+{
+    bool stalled = false;
+    for (size_t i = 0; GPUC_HAS_LATER_SLOT(session, is_stalled) && i < session->contexts.count; i++) {
+        gpuc_context *context = session->contexts.items[i];
+        for (size_t j = 0; !stalled && j <= context->more_queues.count; j++) {
+            void *queue = gpuc_queue_at(context, j)->handle;
+            if (!gpuc_begin_call(context, "watch queue %p", queue) ||
+                !GPUC_CALL_OR_FAIL(context, is_stalled, queue, nanoseconds, &stalled))
+                return false;
+        }
+    }
+    return stalled;
+}
+
+void gpuc_excuse_races(gpuc_session *session)
+{
+    for (size_t i = 0; GPUC_HAS_LATER_SLOT(session, allow_races) && i < session->contexts.count; i++)
+        session->backend->allow_races(session->contexts.items[i]->handle);
 }
 
 bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)

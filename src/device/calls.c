@@ -1,4 +1,5 @@
 #include "src/device/device.h"
+#include "src/os/system.h"
 
 #include <stdio.h>
 
@@ -56,6 +57,21 @@ bool gpuc_begin_call(gpuc_context *context, const char *format, ...)
     fputc('\n', stderr);
     va_end(arguments);
     return true;
+}
+
+/* The driver may call the test back on any thread, and may wait for that callback, which may make checks. */
+void gpuc_enter_backend(gpuc_session *session, const char *slot)
+{
+    gpuc_note_call(slot);
+    session->is_in_call = session->is_locked;
+    if (session->is_in_call) gpuc_os_release(GPUC_TEST_MUTEX);
+}
+
+gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status)
+{
+    if (session->is_in_call) gpuc_os_acquire(GPUC_TEST_MUTEX);
+    session->is_in_call = false;
+    return status;
 }
 
 void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
@@ -151,6 +167,27 @@ bool gpuc_finish_device(gpuc_session *session)
             return gpuc_require_success(session, GPUC_BROKEN);
     }
     return true;
+}
+
+bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds)
+{
+    bool stalled = false;
+    for (size_t i = 0; GPUC_HAS_LATER_SLOT(session, is_stalled) && i < session->contexts.count; i++) {
+        gpuc_context *context = session->contexts.items[i];
+        for (size_t j = 0; !stalled && j <= context->more_queues.count; j++) {
+            void *queue = gpuc_queue_at(context, j)->handle;
+            if (!gpuc_begin_call(context, "watch queue %p", queue) ||
+                !GPUC_CALL_OR_FAIL(context, is_stalled, queue, nanoseconds, &stalled))
+                return false;
+        }
+    }
+    return stalled;
+}
+
+void gpuc_excuse_races(gpuc_session *session)
+{
+    for (size_t i = 0; GPUC_HAS_LATER_SLOT(session, allow_races) && i < session->contexts.count; i++)
+        session->backend->allow_races(session->contexts.items[i]->handle);
 }
 
 bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)

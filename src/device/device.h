@@ -70,6 +70,8 @@ struct gpuc_session {
     gpuc_adverse_findings found;
     bool expects_refusal; /* inside GPUC_EXPECT_REFUSED, where the driver must be the one to refuse */
 
+    bool is_locked;     /* an operation is under way, and holds the lock */
+    bool is_in_call;    /* it is inside the backend, and has given up the test's mutex meanwhile */
     gpuc_status status; /* of the call that failed, with its reason in `log` */
     bool broken;
     gpuc_text_log log;
@@ -83,8 +85,12 @@ struct gpuc_session {
  * --trace names the call. The macros add the log to the slot's arguments; the last two also record the
  * status. */
 GPUC_INTERNAL bool gpuc_begin_call(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
-#define GPUC_CALL_SLOT(context, slot, ...) \
-    (context)->session->backend->slot(__VA_ARGS__, &(context)->session->log.log)
+GPUC_INTERNAL void gpuc_enter_backend(gpuc_session *session, const char *slot);
+GPUC_INTERNAL gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status);
+#define GPUC_CALL_SLOT(context, slot, ...)          \
+    (gpuc_enter_backend((context)->session, #slot), \
+     gpuc_leave_backend((context)->session,         \
+                        (context)->session->backend->slot(__VA_ARGS__, &(context)->session->log.log)))
 #define GPUC_CALL_OR_SKIP(context, ...) \
     gpuc_record_status((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
 #define GPUC_CALL_OR_FAIL(context, ...) \
@@ -125,6 +131,12 @@ GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_q
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
 /* Whether gpuc_finish_device also covers the queues that a test or a library made by itself. */
 GPUC_INTERNAL bool gpuc_can_finish_contexts(const gpuc_session *session);
+
+/* Waits for every queue. True if one makes no progress for so long, as behind a user event. False at once if
+ * the backend cannot tell. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds);
+/* Until the test ends, a race that the driver reports is no failure. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_excuse_races(gpuc_session *session);
 
 /* Starts the device's clock on this queue. False, with no failure recorded, if the device has none. With
  * `native`, the test may queue the timed work through the vendor's handle. */
