@@ -1993,7 +1993,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2555809943 1958343"
+#define GPUC_CODE_SUM "710234234 1964156"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3335,9 +3335,11 @@ GPUC_INTERNAL int gpuc_os_interruption(void);
 
 /* Records which code is the host's. Call it once on the tests' thread, before a driver loads. */
 GPUC_INTERNAL void gpuc_os_note_host_code(void);
-/* Calls `explain` on the thread at fault, just before a fault ends the process. It gets the address that
- * could not be reached, or NULL. Call it before a driver loads. */
+/* Calls `explain` on the thread at fault, just before a fault or a time-out ends the process. It gets the
+ * address that could not be reached, or NULL. Call it before a driver loads. */
 GPUC_INTERNAL void gpuc_os_catch_faults(void (*explain)(const void *address));
+/* For `explain`: prints the text and the thread's backtrace on standard error, and allocates nothing. */
+GPUC_INTERNAL void gpuc_os_print_trail(const char *text);
 /* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
 GPUC_INTERNAL void gpuc_os_expose_faults(void);
 
@@ -3406,7 +3408,7 @@ typedef void (*gpuc_fault_handler)(int number, gpuc_fault *fault, void *context)
 
 static GPUC_LIST(gpuc_code_range) gpuc_host_code;
 static pthread_t gpuc_test_thread;
-static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL};
+static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGABRT, GPUC_TIME_OUT_SIGNAL};
 static gpuc_fault_handler gpuc_driver_handlers[GPUC_COUNT_OF(gpuc_fault_signals)];
 
 void gpuc_os_note_host_code(void)
@@ -3442,6 +3444,7 @@ static void gpuc_on_last_fault(int number, gpuc_fault *fault, void *context GPUC
     if (gpuc_explain_fault) gpuc_explain_fault(number == SIGSEGV && !was_sent ? fault->address : NULL);
     gpuc_explain_fault = NULL;
     pthread_mutex_unlock(&one_thread);
+    if (number == GPUC_TIME_OUT_SIGNAL) raise(SIGKILL);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
         if (gpuc_fault_signals[i] == number) sigaction(number, &gpuc_first_actions[i], NULL);
     if (was_sent) raise(number); /* any other comes again by itself */
@@ -3466,21 +3469,44 @@ static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
 {
     const bool was_sent = fault->cause <= 0;
     if (was_sent || (number == SIGFPE && gpuc_is_host_code((uintptr_t)fault->address))) {
-        gpuc_set_signal(number, SIG_DFL);
-        raise(number);
+        gpuc_on_last_fault(number, fault, context);
         return;
     }
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
         if (gpuc_fault_signals[i] == number) gpuc_driver_handlers[i](number, fault, context);
 }
 
+static int (*gpuc_find_frames)(void **frames, int most);
+static void (*gpuc_print_frames)(void *const *frames, int count, int descriptor);
+
+/* musl lacks these two. glibc loads its unwinder in the first call, which is not safe after a crash; and it
+ * must come after the driver, which may bring a newer one. */
+static void gpuc_prepare_backtrace(void)
+{
+    void *program = gpuc_os_library(NULL, NULL), *frame;
+    gpuc_find_frames = (int (*)(void **, int))gpuc_os_symbol(program, "backtrace");
+    gpuc_print_frames = (void (*)(void *const *, int, int))gpuc_os_symbol(program, "backtrace_symbols_fd");
+    if (gpuc_find_frames) gpuc_find_frames(&frame, 1);
+}
+
+void gpuc_os_print_trail(const char *text)
+{
+    enum { GPUC_HANDLER_FRAMES = 4 };
+    void *frames[GPUC_HANDLER_FRAMES + 24];
+    gpuc_write_fully(STDERR_FILENO, text, strlen(text));
+    const int count = gpuc_find_frames ? gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)) : 0;
+    if (count > GPUC_HANDLER_FRAMES && gpuc_print_frames)
+        gpuc_print_frames(frames + GPUC_HANDLER_FRAMES, count - GPUC_HANDLER_FRAMES, STDERR_FILENO);
+}
+
 void gpuc_os_expose_faults(void)
 {
-    static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS, SIGABRT};
+    static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS};
     static bool has_run;
     gpuc_signal_action action;
     /* LLVM installs all of its handlers at once, so it is enough to check one. */
     if (has_run && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
+    if (!has_run) gpuc_prepare_backtrace();
     has_run = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(fatal); i++)
         gpuc_set_signal(fatal[i], SIG_DFL);
@@ -7714,9 +7740,9 @@ typedef struct {
 GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
 
 /* Remembers a string literal that names the call into a driver that comes next, for the report of a crash. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_note_call(const char *name);
+GPUC_INTERNAL void gpuc_note_call(const char *name);
 /* NULL before the first. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_last_call(void);
+GPUC_INTERNAL const char *gpuc_last_call(void);
 
 /* ==== src/compile/cache.h ==== */
 /* The compile cache. A backend asks it before it runs a compiler, and gives it what came out. The key is made
@@ -18029,8 +18055,9 @@ typedef struct {
     uint64_t seed;
     uint64_t random_fills, agreements;
 
-    gpuc_place place;  /* of the operation under way */
-    const char *doing; /* names that operation in a driver's failure: "the launch" */
+    gpuc_place place;      /* of the operation under way */
+    gpuc_place last_place; /* the last line of the test's own that is known */
+    const char *doing;     /* names that operation in a driver's failure: "the launch" */
 
     uint64_t failures, reported;
     bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
@@ -18051,8 +18078,9 @@ typedef struct {
     GPUC_LIST(gpuc_storage *) exposed; /* those whose guards are due for inspection */
 
     bool has_globals;
-    bool is_timing; /* a run of GPUC_TIMED is on the clock */
-    bool native;    /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
+    bool is_timing;   /* a run of GPUC_TIMED is on the clock */
+    bool native;      /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
+    bool has_stalled; /* such work made no progress when it was last waited for */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;
@@ -18061,7 +18089,11 @@ typedef struct {
 /* Every public function runs between gpuc_enter and gpuc_leave, which hold the lock. A NULL file means the
  * test's own place. It returns NULL, and fails the whole run, if no test is running. */
 GPUC_INTERNAL gpuc_running *gpuc_enter(const char *file, int line);
-/* The same, but it also returns NULL if the test has stopped or has no device. */
+/* The same, for a function that leaves the device alone. It takes only the test's mutex, which an operation
+ * gives up while it is inside the driver. So it works in a driver's callback, and while another thread waits.
+ */
+GPUC_INTERNAL gpuc_running *gpuc_enter_host(const char *file, int line);
+/* As gpuc_enter, but it also returns NULL if the test has stopped or has no device. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing);
 /* Turns a failure that the session has kept into the test's failure or skip. */
 GPUC_INTERNAL void gpuc_leave(void);
@@ -26915,6 +26947,12 @@ void gpuc_os_catch_faults(void (*explain)(const void *address))
     gpuc_first_filter = SetUnhandledExceptionFilter(gpuc_on_last_fault);
 }
 
+void gpuc_os_print_trail(const char *text)
+{
+    DWORD written;
+    WriteFile(GetStdHandle(STD_ERROR_HANDLE), text, (DWORD)lstrlenA(text), &written, NULL);
+}
+
 /* The drivers that swallow faults do it with POSIX signals. */
 void gpuc_os_note_host_code(void) {}
 
@@ -33383,13 +33421,14 @@ enum { GPUC_MOST_JOBS = 120 };
 #define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
 
 typedef enum {
-    GPUC_FRAME_PIECE,  /* the start of the next frame's text */
-    GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
-    GPUC_FRAME_DEVICE, /* the text is from gpuc_pack_device */
-    GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
-    GPUC_FRAME_DETOUR, /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
-    GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
-    GPUC_FRAME_GONE    /* never sent: the process ended. The value is a gpuc_ending, and the text says how */
+    GPUC_FRAME_PIECE,      /* the start of the next frame's text */
+    GPUC_FRAME_EVENT,      /* the value is the gpuc_event */
+    GPUC_FRAME_DEVICE,     /* the text is from gpuc_pack_device */
+    GPUC_FRAME_DONE,       /* the value is a gpuc_status, and the text its reason */
+    GPUC_FRAME_DETOUR,     /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
+    GPUC_FRAME_WORKAROUND, /* the text is from gpuc_work_around; the link notes it */
+    GPUC_FRAME_END,        /* of a job; the value is its time in nanoseconds */
+    GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_ending, and the text says how */
 } gpuc_frame_kind;
 
 /* An END's flags: the unmet gpuc_condition bits, whether the worker is spent, and whether the batch ends. */
@@ -34758,7 +34797,9 @@ static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
         gpuc_text_append(&link->text, link->stream.data + link->parsed + sizeof *frame, frame->size);
         link->parsed += sizeof *frame + frame->size;
         link->text_is_whole = frame->kind != GPUC_FRAME_PIECE;
-    } while (!link->text_is_whole || link->killed || frame->kind >= GPUC_FRAME_GONE);
+        if (frame->kind == GPUC_FRAME_WORKAROUND) gpuc_note_workaround(link->place, link->text.data);
+    } while (frame->kind == GPUC_FRAME_WORKAROUND || !link->text_is_whole || link->killed ||
+             frame->kind >= GPUC_FRAME_GONE);
     return true;
 }
 
@@ -37659,6 +37700,11 @@ static void gpuc_send_detour(bool is_on_detour)
     if (!gpuc_is_forked_copy()) gpuc_send_value(GPUC_FRAME_DETOUR, is_on_detour, GPUC_NO_JOB, "", 0);
 }
 
+static void gpuc_send_workaround(const char *what)
+{
+    gpuc_send_value(GPUC_FRAME_WORKAROUND, 0, GPUC_NO_JOB, what, strlen(what));
+}
+
 static gpuc_status gpuc_name_plugin(const gpuc_options *options, const gpuc_command *command,
                                     gpuc_text *answer)
 {
@@ -37766,6 +37812,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_this_worker.job = GPUC_NO_JOB;
             gpuc_set_listener(gpuc_send_event);
             gpuc_cache_watch_detours(gpuc_send_detour);
+            gpuc_watch_workarounds(options->session.verbatim, gpuc_send_workaround);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
             gpuc_run_batch(options, (const gpuc_job *)payload, command.size / sizeof(gpuc_job));
@@ -38083,6 +38130,9 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
     const char *how = slot->link->text.data;
     if (slot->is_on_detour && result->verdict < GPUC_VERDICT_FAILED &&
         ++result->lost_detours <= GPUC_MOST_LOST_DETOURS) {
+        gpuc_note_workaround(
+            slot->link->place,
+            "ran a test again, since the driver crashed or hung as it made a binary for the cache");
         /* Work for the cache is to blame. The job stays in the claim, and runs again without that work. */
         gpuc_result_reset(result);
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
@@ -38765,7 +38815,7 @@ bool gpuc_tell(gpuc_running *test, gpuc_event event, const char *format, ...)
 
 void gpuc_impl_say(gpuc_impl_message kind, const char *file, int line, const char *format, ...)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     gpuc_given_string(test, format, "a format");
     va_list arguments;
     va_start(arguments, format);
@@ -38780,9 +38830,14 @@ const char *gpuc_given_string(gpuc_running *test, const char *string, const char
     return string ? string : "";
 }
 
-gpuc_running *gpuc_enter(const char *file, int line)
+/* Between gpuc_enter_host and gpuc_leave, this keeps the place of an operation that may be under way. */
+static struct {
+    bool is_entered;
+    gpuc_place interrupted;
+} gpuc_host_entry;
+
+static gpuc_running *gpuc_arrive(const char *file, int line)
 {
-    gpuc_os_lock();
     gpuc_running *test = gpuc_running_now;
     const gpuc_place place = {file, line};
     if (!test) {
@@ -38792,12 +38847,32 @@ gpuc_running *gpuc_enter(const char *file, int line)
         return NULL;
     }
     test->place = place;
-    if (!file) {
+    if (file) {
+        test->last_place = place;
+    } else {
         test->place.file = test->execution->test_case->test->file;
         test->place.line = test->execution->test_case->test->line;
     }
-    if (test->session) test->session->active = NULL;
     return test;
+}
+
+gpuc_running *gpuc_enter(const char *file, int line)
+{
+    gpuc_os_lock();
+    gpuc_running *test = gpuc_arrive(file, line);
+    if (test && test->session) {
+        test->session->active = NULL;
+        test->session->is_locked = true;
+    }
+    return test;
+}
+
+gpuc_running *gpuc_enter_host(const char *file, int line)
+{
+    gpuc_os_acquire(GPUC_TEST_MUTEX);
+    gpuc_host_entry.is_entered = true;
+    if (gpuc_running_now) gpuc_host_entry.interrupted = gpuc_running_now->place;
+    return gpuc_arrive(file, line);
 }
 
 bool gpuc_can_use_device(gpuc_running *test, const char *doing)
@@ -38837,18 +38912,25 @@ static void gpuc_report_session(gpuc_running *test)
 void gpuc_leave(void)
 {
     gpuc_running *test = gpuc_running_now;
+    if (gpuc_host_entry.is_entered) {
+        gpuc_host_entry.is_entered = false;
+        if (test) test->place = gpuc_host_entry.interrupted;
+        gpuc_os_release(GPUC_TEST_MUTEX);
+        return;
+    }
     if (test && test->session) {
         if (test->session->active) gpuc_activate(test->queue->context);
         gpuc_report_session(test);
+        test->session->is_locked = false;
     }
     gpuc_os_unlock();
 }
 
 bool gpuc_stopped(void)
 {
-    gpuc_os_lock();
+    gpuc_os_acquire(GPUC_TEST_MUTEX);
     const bool stopped = !gpuc_running_now || gpuc_running_now->stopped;
-    gpuc_os_unlock();
+    gpuc_os_release(GPUC_TEST_MUTEX);
     return stopped;
 }
 
@@ -38870,6 +38952,7 @@ void gpuc_end_running(gpuc_running *test)
     if (test->session) {
         gpuc_session_end_test(test->session);
         gpuc_report_session(test);
+        test->session->is_locked = false;
     }
     free(test->owned.items);
     free(test->deferred.items);
@@ -39074,7 +39157,7 @@ static const struct {
 
 void gpuc_impl_run_once(const char *file, int line)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (test) test->reruns->runs_once = true;
     gpuc_leave();
 }
@@ -39083,6 +39166,9 @@ void gpuc_impl_allow_races(const char *file, int line)
 {
     gpuc_running *test = gpuc_enter(file, line);
     if (test) test->allows_races = true;
+    if (test && test->session) gpuc_excuse_races(test->session);
+    if (test && gpuc_tool_of_worker() && gpuc_tool_of_worker()->finds_only_races)
+        gpuc_skip(test, "the test allows races, and this tool looks for nothing else");
     gpuc_leave();
 }
 
@@ -39289,7 +39375,7 @@ bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *test, const vo
 /* Counts a check, and returns the test if it must now report a failure. Call gpuc_leave afterwards. */
 static gpuc_running *gpuc_enter_check(const char *file, int line, bool required, bool holds)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (!test || test->stopped) return NULL;
     test->checked = true;
     test->stopped = required && !holds;
@@ -39456,7 +39542,7 @@ bool gpuc_run_step(void (*step)(void *), void *self)
 
 void gpuc_defer(void (*function)(void *), void *pointer)
 {
-    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_running *test = gpuc_enter_host(NULL, 0);
     const gpuc_deferred deferred = {function, pointer};
     if (test && !function) gpuc_stop(test, "a deferred function cannot be NULL");
     if (test) *GPUC_PUSH(gpuc_deferred, test->deferred) = deferred;
@@ -39465,7 +39551,7 @@ void gpuc_defer(void (*function)(void *), void *pointer)
 
 uint64_t gpuc_seed(void)
 {
-    const gpuc_running *test = gpuc_enter(NULL, 0);
+    const gpuc_running *test = gpuc_enter_host(NULL, 0);
     const uint64_t seed = test ? test->seed : 0;
     gpuc_leave();
     return seed;
@@ -39473,7 +39559,7 @@ uint64_t gpuc_seed(void)
 
 void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixture, size_t size)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     void *self = NULL;
     for (size_t i = 0; test && i < test->fixtures.count; i++)
         if (gpuc_same_fixture(test->fixtures.items[i].fixture, fixture)) self = test->fixtures.items[i].self;
@@ -39485,13 +39571,34 @@ void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixtur
     return self;
 }
 
-/* Clean-up code may free what a kernel still uses, so it waits for the device, even in a stopped test. */
+/* Whether the test's own work has stopped moving, as behind a user event. */
+static bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds)
+{
+    test->doing = "waiting for the device";
+    return test->has_stalled = test->native && gpuc_is_stalled(test->session, milliseconds * 1000000);
+}
+
+/* Clean-up code may free what a kernel still uses, so it waits for the device, even in a stopped test. But it
+ * may also be what lets stalled work go on. */
 static void gpuc_wait_before_clean_up(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
-    test->doing = "waiting for the device";
-    if (test->session) gpuc_wait_for_all(test, NULL);
+    if (test->session && !gpuc_has_stalled(test, test->has_stalled ? 100 : 1000))
+        gpuc_wait_for_all(test, NULL);
     gpuc_leave();
+}
+
+static void gpuc_wait_at_end(gpuc_running *test)
+{
+    if (!gpuc_has_stalled(test, test->failures ? 500 : 5000)) {
+        gpuc_inspect_last(test);
+        return;
+    }
+    gpuc_text_put(
+        &test->session->log.text,
+        "the test has ended, and its queue makes no progress, as behind a user event that was never set\n"
+        "set the event, perhaps in a deferred call; or, if the work is only slow, end with gpuc_sync()");
+    gpuc_require_success(test->session, GPUC_BROKEN);
 }
 
 /* Runs deferred functions, last first, until `kept` are left. */
@@ -39549,18 +39656,38 @@ static void gpuc_run_above(const gpuc_case *test_case, const gpuc_impl_fixture *
 /* The run under way, for the handler of faults. */
 static gpuc_running *gpuc_faultable_test;
 static gpuc_adverse_search gpuc_adverse_runs;
+static uint64_t gpuc_watched_process;
 
-/* The lock may be held by a thread that waits for the faulting one. Under a debugger the signal goes on. */
+/* The heap may be damaged, so this allocates nothing. */
+static void gpuc_print_trail(const gpuc_running *test)
+{
+    const gpuc_launch_record *launch = &test->last_launch;
+    const gpuc_place place = test->last_place.file ? test->last_place : test->place;
+    char call[128] = "", kernel[768] = "", trail[1536];
+    if (test->session && gpuc_last_call())
+        snprintf(call, sizeof call, "gpucheck's last call into the driver was %.64s\n", gpuc_last_call());
+    if (launch->number)
+        snprintf(kernel, sizeof kernel, "the last launch was of %.200s at %.400s:%d\n", launch->kernel,
+                 launch->place.file, launch->place.line);
+    snprintf(trail, sizeof trail, "\nthe test had reached %.400s:%d\n%s%s", place.file, place.line, call,
+             kernel);
+    gpuc_os_print_trail(trail);
+}
+
+/* It takes no lock, which may be held by a thread that waits for the one at fault. */
 static void gpuc_on_fault(const void *address)
 {
     gpuc_running *test = gpuc_faultable_test;
-    if (test && address && gpuc_notice_fence(&gpuc_adverse_runs, test, address) &&
-        !(test->execution->conditions & GPUC_UNSUPERVISED))
+    if (!test || gpuc_os_process_id() != gpuc_watched_process) return;
+    if (!address || !gpuc_notice_fence(&gpuc_adverse_runs, test, address))
+        gpuc_print_trail(test);
+    else if (!(test->execution->conditions & GPUC_UNSUPERVISED))
         _Exit(EXIT_FAILURE);
 }
 
 void gpuc_watch_for_faults(void)
 {
+    gpuc_watched_process = gpuc_os_process_id();
     gpuc_os_catch_faults(gpuc_on_fault);
 }
 
@@ -39582,7 +39709,7 @@ static void gpuc_run_once(gpuc_running *test)
     gpuc_run_deferred(0);
 
     gpuc_enter(NULL, 0);
-    if (test->session) gpuc_inspect_last(test);
+    if (test->session) gpuc_wait_at_end(test);
     gpuc_notice_fence(&gpuc_adverse_runs, test, NULL);
     gpuc_faultable_test = NULL;
     if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_plan_adverse_runs(&gpuc_adverse_runs, test);

@@ -14,8 +14,8 @@ typedef struct {
 GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
 
 /* Remembers a string literal that names the call into a driver that comes next, for the report of a crash. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_note_call(const char *name);
+GPUC_INTERNAL void gpuc_note_call(const char *name);
 /* NULL before the first. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_last_call(void);
+GPUC_INTERNAL const char *gpuc_last_call(void);
 
 #endif

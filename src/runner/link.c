@@ -175,7 +175,9 @@ static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
         gpuc_text_append(&link->text, link->stream.data + link->parsed + sizeof *frame, frame->size);
         link->parsed += sizeof *frame + frame->size;
         link->text_is_whole = frame->kind != GPUC_FRAME_PIECE;
-    } while (!link->text_is_whole || link->killed || frame->kind >= GPUC_FRAME_GONE);
+        if (frame->kind == GPUC_FRAME_WORKAROUND) gpuc_note_workaround(link->place, link->text.data);
+    } while (frame->kind == GPUC_FRAME_WORKAROUND || !link->text_is_whole || link->killed ||
+             frame->kind >= GPUC_FRAME_GONE);
     return true;
 }
 

@@ -48,13 +48,14 @@ enum { GPUC_MOST_JOBS = 120 };
 #define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
 
 typedef enum {
-    GPUC_FRAME_PIECE,  /* the start of the next frame's text */
-    GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
-    GPUC_FRAME_DEVICE, /* the text is from gpuc_pack_device */
-    GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
-    GPUC_FRAME_DETOUR, /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
-    GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
-    GPUC_FRAME_GONE    /* never sent: the process ended. The value is a gpuc_ending, and the text says how */
+    GPUC_FRAME_PIECE,      /* the start of the next frame's text */
+    GPUC_FRAME_EVENT,      /* the value is the gpuc_event */
+    GPUC_FRAME_DEVICE,     /* the text is from gpuc_pack_device */
+    GPUC_FRAME_DONE,       /* the value is a gpuc_status, and the text its reason */
+    GPUC_FRAME_DETOUR,     /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
+    GPUC_FRAME_WORKAROUND, /* the text is from gpuc_work_around; the link notes it */
+    GPUC_FRAME_END,        /* of a job; the value is its time in nanoseconds */
+    GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_ending, and the text says how */
 } gpuc_frame_kind;
 
 /* An END's flags: the unmet gpuc_condition bits, whether the worker is spent, and whether the batch ends. */

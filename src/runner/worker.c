@@ -1,5 +1,6 @@
 #include "src/runner/worker.h"
 #include "src/compile/cache.h"
+#include "src/compile/workarounds.h"
 #include "src/os/process.h"
 #include "src/os/system.h"
 #include "src/runner/opening.h"
@@ -58,6 +59,11 @@ static void gpuc_send_event(gpuc_event event, const char *bytes, size_t size)
 static void gpuc_send_detour(bool is_on_detour)
 {
     if (!gpuc_is_forked_copy()) gpuc_send_value(GPUC_FRAME_DETOUR, is_on_detour, GPUC_NO_JOB, "", 0);
+}
+
+static void gpuc_send_workaround(const char *what)
+{
+    gpuc_send_value(GPUC_FRAME_WORKAROUND, 0, GPUC_NO_JOB, what, strlen(what));
 }
 
 static gpuc_status gpuc_name_plugin(const gpuc_options *options, const gpuc_command *command,
@@ -167,6 +173,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_this_worker.job = GPUC_NO_JOB;
             gpuc_set_listener(gpuc_send_event);
             gpuc_cache_watch_detours(gpuc_send_detour);
+            gpuc_watch_workarounds(options->session.verbatim, gpuc_send_workaround);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
             gpuc_run_batch(options, (const gpuc_job *)payload, command.size / sizeof(gpuc_job));

@@ -307,6 +307,9 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
     const char *how = slot->link->text.data;
     if (slot->is_on_detour && result->verdict < GPUC_VERDICT_FAILED &&
         ++result->lost_detours <= GPUC_MOST_LOST_DETOURS) {
+        gpuc_note_workaround(
+            slot->link->place,
+            "ran a test again, since the driver crashed or hung as it made a binary for the cache");
         /* Work for the cache is to blame. The job stays in the claim, and runs again without that work. */
         gpuc_result_reset(result);
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,

@@ -96,7 +96,7 @@ bool gpuc_tell(gpuc_running *test, gpuc_event event, const char *format, ...)
 
 void gpuc_impl_say(gpuc_impl_message kind, const char *file, int line, const char *format, ...)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     gpuc_given_string(test, format, "a format");
     va_list arguments;
     va_start(arguments, format);
@@ -111,9 +111,14 @@ const char *gpuc_given_string(gpuc_running *test, const char *string, const char
     return string ? string : "";
 }
 
-gpuc_running *gpuc_enter(const char *file, int line)
+/* Between gpuc_enter_host and gpuc_leave, this keeps the place of an operation that may be under way. */
+static struct {
+    bool is_entered;
+    gpuc_place interrupted;
+} gpuc_host_entry;
+
+static gpuc_running *gpuc_arrive(const char *file, int line)
 {
-    gpuc_os_lock();
     gpuc_running *test = gpuc_running_now;
     const gpuc_place place = {file, line};
     if (!test) {
@@ -123,12 +128,32 @@ gpuc_running *gpuc_enter(const char *file, int line)
         return NULL;
     }
     test->place = place;
-    if (!file) {
+    if (file) {
+        test->last_place = place;
+    } else {
         test->place.file = test->execution->test_case->test->file;
         test->place.line = test->execution->test_case->test->line;
     }
-    if (test->session) test->session->active = NULL;
     return test;
+}
+
+gpuc_running *gpuc_enter(const char *file, int line)
+{
+    gpuc_os_lock();
+    gpuc_running *test = gpuc_arrive(file, line);
+    if (test && test->session) {
+        test->session->active = NULL;
+        test->session->is_locked = true;
+    }
+    return test;
+}
+
+gpuc_running *gpuc_enter_host(const char *file, int line)
+{
+    gpuc_os_acquire(GPUC_TEST_MUTEX);
+    gpuc_host_entry.is_entered = true;
+    if (gpuc_running_now) gpuc_host_entry.interrupted = gpuc_running_now->place;
+    return gpuc_arrive(file, line);
 }
 
 bool gpuc_can_use_device(gpuc_running *test, const char *doing)
@@ -168,18 +193,25 @@ static void gpuc_report_session(gpuc_running *test)
 void gpuc_leave(void)
 {
     gpuc_running *test = gpuc_running_now;
+    if (gpuc_host_entry.is_entered) {
+        gpuc_host_entry.is_entered = false;
+        if (test) test->place = gpuc_host_entry.interrupted;
+        gpuc_os_release(GPUC_TEST_MUTEX);
+        return;
+    }
     if (test && test->session) {
         if (test->session->active) gpuc_activate(test->queue->context);
         gpuc_report_session(test);
+        test->session->is_locked = false;
     }
     gpuc_os_unlock();
 }
 
 bool gpuc_stopped(void)
 {
-    gpuc_os_lock();
+    gpuc_os_acquire(GPUC_TEST_MUTEX);
     const bool stopped = !gpuc_running_now || gpuc_running_now->stopped;
-    gpuc_os_unlock();
+    gpuc_os_release(GPUC_TEST_MUTEX);
     return stopped;
 }
 
@@ -201,6 +233,7 @@ void gpuc_end_running(gpuc_running *test)
     if (test->session) {
         gpuc_session_end_test(test->session);
         gpuc_report_session(test);
+        test->session->is_locked = false;
     }
     free(test->owned.items);
     free(test->deferred.items);

@@ -74,8 +74,9 @@ typedef struct {
     uint64_t seed;
     uint64_t random_fills, agreements;
 
-    gpuc_place place;  /* of the operation under way */
-    const char *doing; /* names that operation in a driver's failure: "the launch" */
+    gpuc_place place;      /* of the operation under way */
+    gpuc_place last_place; /* the last line of the test's own that is known */
+    const char *doing;     /* names that operation in a driver's failure: "the launch" */
 
     uint64_t failures, reported;
     bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
@@ -96,8 +97,9 @@ typedef struct {
     GPUC_LIST(gpuc_storage *) exposed; /* those whose guards are due for inspection */
 
     bool has_globals;
-    bool is_timing; /* a run of GPUC_TIMED is on the clock */
-    bool native;    /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
+    bool is_timing;   /* a run of GPUC_TIMED is on the clock */
+    bool native;      /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
+    bool has_stalled; /* such work made no progress when it was last waited for */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;
@@ -106,7 +108,11 @@ typedef struct {
 /* Every public function runs between gpuc_enter and gpuc_leave, which hold the lock. A NULL file means the
  * test's own place. It returns NULL, and fails the whole run, if no test is running. */
 GPUC_INTERNAL gpuc_running *gpuc_enter(const char *file, int line);
-/* The same, but it also returns NULL if the test has stopped or has no device. */
+/* The same, for a function that leaves the device alone. It takes only the test's mutex, which an operation
+ * gives up while it is inside the driver. So it works in a driver's callback, and while another thread waits.
+ */
+GPUC_INTERNAL gpuc_running *gpuc_enter_host(const char *file, int line);
+/* As gpuc_enter, but it also returns NULL if the test has stopped or has no device. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing);
 /* Turns a failure that the session has kept into the test's failure or skip. */
 GPUC_INTERNAL void gpuc_leave(void);

@@ -48,7 +48,7 @@ static const struct {
 
 void gpuc_impl_run_once(const char *file, int line)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (test) test->reruns->runs_once = true;
     gpuc_leave();
 }
@@ -57,6 +57,9 @@ void gpuc_impl_allow_races(const char *file, int line)
 {
     gpuc_running *test = gpuc_enter(file, line);
     if (test) test->allows_races = true;
+    if (test && test->session) gpuc_excuse_races(test->session);
+    if (test && gpuc_tool_of_worker() && gpuc_tool_of_worker()->finds_only_races)
+        gpuc_skip(test, "the test allows races, and this tool looks for nothing else");
     gpuc_leave();
 }
 

@@ -10,7 +10,7 @@
 /* Counts a check, and returns the test if it must now report a failure. Call gpuc_leave afterwards. */
 static gpuc_running *gpuc_enter_check(const char *file, int line, bool required, bool holds)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (!test || test->stopped) return NULL;
     test->checked = true;
     test->stopped = required && !holds;

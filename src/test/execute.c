@@ -8,6 +8,7 @@
 #include "src/running/rechecks.h"
 #include "src/test/adverse.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,7 +34,7 @@ bool gpuc_run_step(void (*step)(void *), void *self)
 
 void gpuc_defer(void (*function)(void *), void *pointer)
 {
-    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_running *test = gpuc_enter_host(NULL, 0);
     const gpuc_deferred deferred = {function, pointer};
     if (test && !function) gpuc_stop(test, "a deferred function cannot be NULL");
     if (test) *GPUC_PUSH(gpuc_deferred, test->deferred) = deferred;
@@ -42,7 +43,7 @@ void gpuc_defer(void (*function)(void *), void *pointer)
 
 uint64_t gpuc_seed(void)
 {
-    const gpuc_running *test = gpuc_enter(NULL, 0);
+    const gpuc_running *test = gpuc_enter_host(NULL, 0);
     const uint64_t seed = test ? test->seed : 0;
     gpuc_leave();
     return seed;
@@ -50,7 +51,7 @@ uint64_t gpuc_seed(void)
 
 void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixture, size_t size)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     void *self = NULL;
     for (size_t i = 0; test && i < test->fixtures.count; i++)
         if (gpuc_same_fixture(test->fixtures.items[i].fixture, fixture)) self = test->fixtures.items[i].self;
@@ -62,13 +63,34 @@ void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixtur
     return self;
 }
 
-/* Clean-up code may free what a kernel still uses, so it waits for the device, even in a stopped test. */
+/* Whether the test's own work has stopped moving, as behind a user event. */
+static bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds)
+{
+    test->doing = "waiting for the device";
+    return test->has_stalled = test->native && gpuc_is_stalled(test->session, milliseconds * 1000000);
+}
+
+/* Clean-up code may free what a kernel still uses, so it waits for the device, even in a stopped test. But it
+ * may also be what lets stalled work go on. */
 static void gpuc_wait_before_clean_up(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
-    test->doing = "waiting for the device";
-    if (test->session) gpuc_wait_for_all(test, NULL);
+    if (test->session && !gpuc_has_stalled(test, test->has_stalled ? 100 : 1000))
+        gpuc_wait_for_all(test, NULL);
     gpuc_leave();
+}
+
+static void gpuc_wait_at_end(gpuc_running *test)
+{
+    if (!gpuc_has_stalled(test, test->failures ? 500 : 5000)) {
+        gpuc_inspect_last(test);
+        return;
+    }
+    gpuc_text_put(
+        &test->session->log.text,
+        "the test has ended, and its queue makes no progress, as behind a user event that was never set\n"
+        "set the event, perhaps in a deferred call; or, if the work is only slow, end with gpuc_sync()");
+    gpuc_require_success(test->session, GPUC_BROKEN);
 }
 
 /* Runs deferred functions, last first, until `kept` are left. */
@@ -126,18 +148,38 @@ static void gpuc_run_above(const gpuc_case *test_case, const gpuc_impl_fixture *
 /* The run under way, for the handler of faults. */
 static gpuc_running *gpuc_faultable_test;
 static gpuc_adverse_search gpuc_adverse_runs;
+static uint64_t gpuc_watched_process;
 
-/* The lock may be held by a thread that waits for the faulting one. Under a debugger the signal goes on. */
+/* The heap may be damaged, so this allocates nothing. */
+static void gpuc_print_trail(const gpuc_running *test)
+{
+    const gpuc_launch_record *launch = &test->last_launch;
+    const gpuc_place place = test->last_place.file ? test->last_place : test->place;
+    char call[128] = "", kernel[768] = "", trail[1536];
+    if (test->session && gpuc_last_call())
+        snprintf(call, sizeof call, "gpucheck's last call into the driver was %.64s\n", gpuc_last_call());
+    if (launch->number)
+        snprintf(kernel, sizeof kernel, "the last launch was of %.200s at %.400s:%d\n", launch->kernel,
+                 launch->place.file, launch->place.line);
+    snprintf(trail, sizeof trail, "\nthe test had reached %.400s:%d\n%s%s", place.file, place.line, call,
+             kernel);
+    gpuc_os_print_trail(trail);
+}
+
+/* It takes no lock, which may be held by a thread that waits for the one at fault. */
 static void gpuc_on_fault(const void *address)
 {
     gpuc_running *test = gpuc_faultable_test;
-    if (test && address && gpuc_notice_fence(&gpuc_adverse_runs, test, address) &&
-        !(test->execution->conditions & GPUC_UNSUPERVISED))
+    if (!test || gpuc_os_process_id() != gpuc_watched_process) return;
+    if (!address || !gpuc_notice_fence(&gpuc_adverse_runs, test, address))
+        gpuc_print_trail(test);
+    else if (!(test->execution->conditions & GPUC_UNSUPERVISED))
         _Exit(EXIT_FAILURE);
 }
 
 void gpuc_watch_for_faults(void)
 {
+    gpuc_watched_process = gpuc_os_process_id();
     gpuc_os_catch_faults(gpuc_on_fault);
 }
 
@@ -159,7 +201,7 @@ static void gpuc_run_once(gpuc_running *test)
     gpuc_run_deferred(0);
 
     gpuc_enter(NULL, 0);
-    if (test->session) gpuc_inspect_last(test);
+    if (test->session) gpuc_wait_at_end(test);
     gpuc_notice_fence(&gpuc_adverse_runs, test, NULL);
     gpuc_faultable_test = NULL;
     if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_plan_adverse_runs(&gpuc_adverse_runs, test);

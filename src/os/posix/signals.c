@@ -69,7 +69,7 @@ typedef void (*gpuc_fault_handler)(int number, gpuc_fault *fault, void *context)
 
 static GPUC_LIST(gpuc_code_range) gpuc_host_code;
 static pthread_t gpuc_test_thread;
-static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL};
+static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL, SIGABRT, GPUC_TIME_OUT_SIGNAL};
 static gpuc_fault_handler gpuc_driver_handlers[GPUC_COUNT_OF(gpuc_fault_signals)];
 
 void gpuc_os_note_host_code(void)
@@ -105,6 +105,7 @@ static void gpuc_on_last_fault(int number, gpuc_fault *fault, void *context GPUC
     if (gpuc_explain_fault) gpuc_explain_fault(number == SIGSEGV && !was_sent ? fault->address : NULL);
     gpuc_explain_fault = NULL;
     pthread_mutex_unlock(&one_thread);
+    if (number == GPUC_TIME_OUT_SIGNAL) raise(SIGKILL);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
         if (gpuc_fault_signals[i] == number) sigaction(number, &gpuc_first_actions[i], NULL);
     if (was_sent) raise(number); /* any other comes again by itself */
@@ -129,21 +130,44 @@ static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
 {
     const bool was_sent = fault->cause <= 0;
     if (was_sent || (number == SIGFPE && gpuc_is_host_code((uintptr_t)fault->address))) {
-        gpuc_set_signal(number, SIG_DFL);
-        raise(number);
+        gpuc_on_last_fault(number, fault, context);
         return;
     }
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
         if (gpuc_fault_signals[i] == number) gpuc_driver_handlers[i](number, fault, context);
 }
 
+static int (*gpuc_find_frames)(void **frames, int most);
+static void (*gpuc_print_frames)(void *const *frames, int count, int descriptor);
+
+/* musl lacks these two. glibc loads its unwinder in the first call, which is not safe after a crash; and it
+ * must come after the driver, which may bring a newer one. */
+static void gpuc_prepare_backtrace(void)
+{
+    void *program = gpuc_os_library(NULL, NULL), *frame;
+    gpuc_find_frames = (int (*)(void **, int))gpuc_os_symbol(program, "backtrace");
+    gpuc_print_frames = (void (*)(void *const *, int, int))gpuc_os_symbol(program, "backtrace_symbols_fd");
+    if (gpuc_find_frames) gpuc_find_frames(&frame, 1);
+}
+
+void gpuc_os_print_trail(const char *text)
+{
+    enum { GPUC_HANDLER_FRAMES = 4 };
+    void *frames[GPUC_HANDLER_FRAMES + 24];
+    gpuc_write_fully(STDERR_FILENO, text, strlen(text));
+    const int count = gpuc_find_frames ? gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)) : 0;
+    if (count > GPUC_HANDLER_FRAMES && gpuc_print_frames)
+        gpuc_print_frames(frames + GPUC_HANDLER_FRAMES, count - GPUC_HANDLER_FRAMES, STDERR_FILENO);
+}
+
 void gpuc_os_expose_faults(void)
 {
-    static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS, SIGABRT};
+    static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS};
     static bool has_run;
     gpuc_signal_action action;
     /* LLVM installs all of its handlers at once, so it is enough to check one. */
     if (has_run && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
+    if (!has_run) gpuc_prepare_backtrace();
     has_run = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(fatal); i++)
         gpuc_set_signal(fatal[i], SIG_DFL);

@@ -47,6 +47,12 @@ void gpuc_os_catch_faults(void (*explain)(const void *address))
     gpuc_first_filter = SetUnhandledExceptionFilter(gpuc_on_last_fault);
 }
 
+void gpuc_os_print_trail(const char *text)
+{
+    DWORD written;
+    WriteFile(GetStdHandle(STD_ERROR_HANDLE), text, (DWORD)lstrlenA(text), &written, NULL);
+}
+
 /* The drivers that swallow faults do it with POSIX signals. */
 void gpuc_os_note_host_code(void) {}
 

@@ -1,0 +1,107 @@
+/* Threads, callbacks and user events beside gpucheck's checks, on OpenCL. */
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
+#define GPUCHECK_MAIN
+#include "gpucheck.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+GPUC_SOURCE(code, "kernel void count(global int *y) { y[get_global_id(0)] = get_global_id(0); }\n");
+
+/* Nothing that is queued after this runs until the event is set. */
+static cl_event close_gate(void)
+{
+    cl_event gate = GPUC_NATIVE(clCreateUserEvent)(gpuc_native_context(), NULL);
+    GPUC_EXPECT_EQ(GPUC_NATIVE(clEnqueueBarrierWithWaitList)(gpuc_native_queue(), 1, &gate, NULL),
+                   CL_SUCCESS);
+    return gate;
+}
+
+static void open_gate(void *gate)
+{
+    GPUC_CALL(GPUC_NATIVE(clSetUserEventStatus)(gate, CL_COMPLETE));
+    GPUC_CALL(GPUC_NATIVE(clReleaseEvent)(gate));
+}
+
+static void *check_and_open_gate(void *gate)
+{
+    usleep(50000); /* the test is waiting by now */
+    GPUC_EXPECT(!gpuc_stopped());
+    GPUC_EXPECT(gpuc_native_queue() != NULL);
+    open_gate(gate);
+    return NULL;
+}
+
+static atomic_int callbacks;
+
+static void CL_CALLBACK check_status(cl_event event, cl_int status, void *wanted)
+{
+    GPUC_EXPECT(event != NULL);
+    GPUC_EXPECT_EQ(status, *(const cl_int *)wanted);
+    callbacks++;
+}
+
+/* Waits in a check for a launch that a thread lets go, and that a callback follows. */
+static void wait_beside_thread_and_callback(cl_int wanted)
+{
+    gpuc_buffer *y = GPUC_BUFFER(int, 64);
+    gpuc_kernel *kernel = GPUC_KERNEL(code, "count");
+    cl_event marker;
+    pthread_t thread;
+    callbacks = 0;
+    gpuc_native_buffer(y);
+    cl_event gate = close_gate();
+    GPUC_LAUNCH(kernel, gpuc_1d(64), y);
+    GPUC_CALL(GPUC_NATIVE(clEnqueueMarkerWithWaitList)(gpuc_native_queue(), 0, NULL, &marker));
+    GPUC_CALL(GPUC_NATIVE(clSetEventCallback)(marker, CL_COMPLETE, check_status, &wanted));
+    GPUC_REQUIRE_EQ(pthread_create(&thread, NULL, check_and_open_gate, gate), 0);
+    GPUC_EXPECT_EACH(y, i, i);
+    pthread_join(thread, NULL);
+    while (!callbacks)
+        usleep(1000);
+    GPUC_CALL(GPUC_NATIVE(clReleaseEvent)(marker));
+}
+
+GPUC_TEST(callback, passes)
+{
+    wait_beside_thread_and_callback(CL_COMPLETE);
+}
+
+/* fails: expected status == */
+GPUC_TEST(callback, fails)
+{
+    wait_beside_thread_and_callback(CL_RUNNING);
+}
+
+static void CL_CALLBACK check_on_release(cl_mem memory, void *unused)
+{
+    GPUC_EXPECT(memory != unused);
+}
+
+GPUC_TEST(callback, inside_a_call_of_gpuchecks)
+{
+    gpuc_buffer *y = GPUC_BUFFER_PLAIN(int, 64);
+    GPUC_CALL(GPUC_NATIVE(clSetMemObjectDestructorCallback)(gpuc_native_buffer(y), check_on_release, NULL));
+}
+
+GPUC_TEST(gate, opened_by_a_deferred_call)
+{
+    GPUC_RUN_ONCE();
+    gpuc_defer(open_gate, close_gate());
+}
+
+/* fails: @: expected 1 > 2 ... as behind a user event that was never set */
+GPUC_TEST(gate, left_by_a_failure)
+{
+    close_gate();
+    GPUC_REQUIRE_GT(1, 2); /* @ */
+}
+
+/* fails: as behind a user event that was never set */
+GPUC_TEST(gate, left_by_a_pass)
+{
+    close_gate();
+}
