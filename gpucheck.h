@@ -1993,7 +1993,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "710234234 1964156"
+#define GPUC_CODE_SUM "4089930768 2003369"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7977,6 +7977,7 @@ typedef struct {
 #define GPUC_RANGE_VARIABLE "gpuc_launch"
 
 GPUC_INTERNAL void gpuc_code_info_free(gpuc_code_info *info);
+GPUC_INTERNAL void gpuc_code_free_parameters(gpuc_code_kernel *kernel);
 /* NULL if no kernel has that symbol. */
 GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info, const char *symbol);
 /* Sets the parameters and pointees, which then point into `kernel`, the required group and the cluster. */
@@ -8006,11 +8007,14 @@ GPUC_INTERNAL bool gpuc_read_code_object(const gpuc_text *code, gpuc_code_info *
 GPUC_INTERNAL bool gpuc_code_has_parameter(const gpuc_code_kernel *kernel, gpuc_parameter_kind kind);
 GPUC_INTERNAL bool gpuc_code_takes_images(const gpuc_code_kernel *kernel);
 
-/* Appends "ns::sum" for _ZN2ns3sumEPf. False for a template, whose arguments are left out, and for a symbol
- * that cannot be read, which is appended as it is. */
+/* Appends "ns::sum<float, 64>" to `name`, and "float const*, int" to `types`. Either may be NULL. False if
+ * what was asked for cannot be read; a name is then appended as it is. */
+GPUC_INTERNAL bool gpuc_demangle(const char *symbol, gpuc_text *name, gpuc_text *types);
+/* The same for the name alone, and true for one that is not mangled. */
 GPUC_INTERNAL bool gpuc_demangle_name(const char *symbol, gpuc_text *name);
-/* Sets a C++ kernel's parameters from its symbol. False unless all are of built-in types or point to such. */
-GPUC_INTERNAL bool gpuc_demangle_parameters(gpuc_code_kernel *kernel);
+/* Adds a parameter for each of such types, up to a closing bracket, and returns where they end. The kind and
+ * size of a struct or an enum stay unknown. */
+GPUC_INTERNAL const char *gpuc_read_cpp_types(const char *types, gpuc_code_kernel *kernel);
 /* In these two, `name` is a symbol or a name in the source. The second gives NULL for an overloaded name. */
 GPUC_INTERNAL bool gpuc_symbol_has_name(const char *symbol, const char *name);
 GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_name(const gpuc_code_info *info, const char *name);
@@ -8024,6 +8028,17 @@ GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gp
 
 /* CUDA C++ */
 
+/* nvcc or hipcc. */
+typedef struct {
+    const char *names;   /* of programs that will do, between spaces */
+    const char *advice;  /* if it is missing */
+    const char *headers; /* what to install if one of the toolkit's headers is */
+    /* Appends the options that make code for the device, and keep any PTX in `scratch`. They end with what
+     * goes before the path of a response file for the preprocessor. */
+    void (*put_options)(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc, const char *scratch,
+                        gpuc_text *options);
+} gpuc_cu_offline;
+
 /* NVRTC or hipRTC, as chosen for one device. */
 struct gpuc_cu_rtc {
     gpuc_cu_rtc_calls calls;
@@ -8031,6 +8046,7 @@ struct gpuc_cu_rtc {
     gpuc_text remarks; /* why there is none; or a note, if it is not the one that the user named */
     gpuc_text target;  /* as an option */
     gpuc_names includes;
+    const gpuc_cu_offline *offline;
 };
 
 /* The architecture that the options name, such as "sm_90a". It is empty if they name none. */
@@ -8046,6 +8062,29 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
                                               gpuc_log *log);
 /* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
+
+/* Sets the pointees from a list of C++ types, if it has one for each parameter. Returns where the list ends.
+ */
+GPUC_INTERNAL const char *gpuc_cu_set_pointees(gpuc_code_kernel *kernel, const char *types);
+
+/* What any working compiler takes. */
+#define GPUC_CU_TRIAL "__global__ void empty() {}\n"
+/* Adds the target and the version of C++, unless the user's options, which are among the words, name them. */
+GPUC_INTERNAL void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
+                                        gpuc_names *words);
+/* NVIDIA's compilers write a place as "file(5):". This prints it as all others do: "file:5:". */
+GPUC_INTERNAL void gpuc_cu_print_errors(const char *errors, gpuc_log *log);
+GPUC_INTERNAL gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search);
+/* Fills the entry with the code, a symbol for each name as its facts, and the notes. */
+GPUC_INTERNAL gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                          const gpuc_names *names, gpuc_cache_entry *entry);
+/* Fills `code`, and saves it in the cache under `what`. GPUC_ABSENT says what to install. */
+GPUC_INTERNAL gpuc_status gpuc_cu_compile_offline(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                                  const gpuc_names *names, const char *what, gpuc_text *code,
+                                                  gpuc_log *log);
+/* Appends what that saved, if it still holds. */
+GPUC_INTERNAL bool gpuc_cu_recall_offline(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                          const char *what, gpuc_text *code);
 
 /* OpenCL C */
 
@@ -8457,9 +8496,21 @@ static void gpuc_cu_add_hiprtc_places(const gpuc_cu_driver *driver, gpuc_cu_sear
     if (runtime) gpuc_add_word(&search->places, runtime);
 }
 
+static void gpuc_cu_put_hipcc_options(const gpuc_cu_rtc *rtc GPUC_IMPL_MAYBE_UNUSED,
+                                      const gpuc_program_desc *desc GPUC_IMPL_MAYBE_UNUSED,
+                                      const char *scratch GPUC_IMPL_MAYBE_UNUSED, gpuc_text *options)
+{
+    gpuc_text_put(options, "-x hip --cuda-device-only --no-gpu-bundle-output -c -O3 -fno-crash-diagnostics "
+                           "-include hip/hip_runtime.h @");
+}
+
 static gpuc_status gpuc_cu_load_hiprtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
 {
     static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_HIP_NAME)};
+    static const gpuc_cu_offline hipcc = {
+        "hipcc amdclang++ clang++", "hipcc, which comes with ROCm: install it, or set ROCM_PATH",
+        "ROCm's headers (rocm-hip-sdk from AMD, or libamdhip64-dev on Debian)", gpuc_cu_put_hipcc_options};
+    rtc->offline = &hipcc;
     gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
     return gpuc_cu_load_next(search, names, &rtc->calls, sizeof rtc->calls);
 }
@@ -8789,7 +8840,166 @@ gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *rout
 }
 #endif
 
+/* ==== backends/tools.h ==== */
+/* The exact tools that --sanitize runs: how each is found and started, and what its words mean. */
+
+/* A worker is told the label of its tool in this variable. */
+#define GPUC_TOOL_VARIABLE "GPUCHECK_WORKER_TOOL"
+
+typedef struct {
+    const char *label, *backend;
+    const char *install;   /* what to install, in words */
+    bool wraps;            /* it is a command that runs a worker; otherwise it is a driver of its own */
+    bool finds_only_races; /* so it has nothing to say of a test that allows them */
+    bool finds_unset_memory;
+} gpuc_tool;
+
+/* NULL past the last. */
+GPUC_INTERNAL const gpuc_tool *gpuc_tool_at(size_t index);
+/* NULL if there is none. */
+GPUC_INTERNAL const gpuc_tool *gpuc_tool_labelled(const char *label);
+/* The tool that --sanitize has put this process under, or NULL. */
+GPUC_INTERNAL const gpuc_tool *gpuc_tool_of_worker(void);
+/* Adds the words of its command, or else its library's path. False if it is not installed. */
+GPUC_INTERNAL bool gpuc_locate_tool(const gpuc_tool *tool, gpuc_names *words);
+
+/* The name of the tool that watches this device's kernels in this process, whoever started it; or NULL.
+ * Guards and pooled memory would blind it. */
+GPUC_INTERNAL const char *gpuc_tool_watching(const gpuc_device_info *info);
+/* Whether that tool may look for reads of memory that nobody wrote. Poison would blind it. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_tool_seeks_unwritten(const gpuc_device_info *info);
+GPUC_INTERNAL bool gpuc_under_compute_sanitizer(void);
+/* If the user has run this program under a tool that preloads a driver, "BACKEND=FILE"; else empty. */
+GPUC_INTERNAL gpuc_text gpuc_preloaded_driver(void);
+/* What the user should know of a tool under which they have run this program, or NULL. */
+GPUC_INTERNAL const char *gpuc_advice_on_tool(void);
+
+/* A complaint means that the tool may have missed something. */
+typedef enum { GPUC_TOOL_IS_SILENT, GPUC_TOOL_COMPLAINS, GPUC_TOOL_HAS_FINDING } gpuc_tool_report;
+
+/* Reads what a wrapped worker has printed. Appends the tool's first finding, or else its first complaint. */
+GPUC_INTERNAL gpuc_tool_report gpuc_read_tool_output(const gpuc_text *output, gpuc_text *report);
+/* Whether the text of a failure holds a tool's finding. */
+GPUC_INTERNAL bool gpuc_is_tool_finding(const char *failure);
+
+/* Whether this "NAME=value" helps to choose a driver or its devices, or changes how it compiles. */
+GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting);
+
+/* ==== src/compile/workarounds.h ==== */
+/* What gpucheck does in a driver's place, or to get round its faults. Under --verbatim it does none of that,
+ * and otherwise the summary names each. */
+
+/* Comes before any driver is opened. `watcher`, which may be NULL, is told of every workaround. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_watch_workarounds(bool is_verbatim,
+                                                                 void (*watcher)(const char *what));
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
+/* Asks to apply a workaround, and is false under --verbatim. `what` is a fixed clause, such as "built a
+ * program from source again, since the driver refused its own binary". */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
+
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+
+/* ==== backends/cuda/cpp.c ==== */
+/* Chooses a compiler for CUDA C++. The run-time one is many times faster, so it is tried first. */
+
+/* The header that a compiler's log says is missing, or an empty text. */
+static gpuc_text gpuc_cu_missing_header(const char *errors)
+{
+    /* As NVRTC, clang and GCC word it. */
+    static const char *const wordings[][2] = {{"open source file \"", "\""},
+                                              {"fatal error: '", "' file not found"},
+                                              {"fatal error: ", ": No such file"}};
+    gpuc_text header = GPUC_ZEROED;
+    for (size_t i = 0; i < GPUC_COUNT_OF(wordings) && !header.size; i++) {
+        const char *start = strstr(errors, wordings[i][0]);
+        const char *end = start ? strstr(start += strlen(wordings[i][0]), wordings[i][1]) : NULL;
+        if (end) gpuc_text_append(&header, start, (size_t)(end - start));
+    }
+    return header;
+}
+
+/* Whether the run-time compiler refused the source for its standard headers or host code. */
+static bool gpuc_cu_needs_host(const char *errors)
+{
+    gpuc_text header = gpuc_cu_missing_header(errors);
+    const char *name = gpuc_text_string(&header);
+    const bool is_standard =
+        (*name && !strpbrk(name, "./")) ||
+        gpuc_has_word("assert.h ctype.h errno.h float.h inttypes.h limits.h math.h stdarg.h stdbool.h "
+                      "stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h",
+                      name);
+    gpuc_text_free(&header);
+    return is_standard || strstr(errors, "not allowed in JIT mode") || strstr(errors, "CallConfiguration");
+}
+
+/* Called with the run-time compiler's verdict and log, and replaces them if the offline compiler works. */
+static gpuc_status gpuc_cu_try_offline(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                       const gpuc_names *names, const char *what, gpuc_status refusal,
+                                       gpuc_cache_entry *entry)
+{
+    gpuc_text *first = &entry->notes.text;
+    const bool needs_host = refusal == GPUC_ABSENT || gpuc_cu_needs_host(gpuc_text_string(first));
+    /* A file may rely on what nvcc includes by itself, such as INFINITY. A source in the test that includes
+     * nothing is not given a second compile, so that a check for a build error stays quick. */
+    if (!needs_host && !desc->folder && !strstr(desc->code, "#include")) return refusal;
+    if (gpuc_is_verbatim()) {
+        gpuc_text_put(first, "--verbatim makes no second attempt with the offline compiler\n");
+        return needs_host ? GPUC_ABSENT : refusal;
+    }
+    gpuc_text_log second = gpuc_new_text_log();
+    gpuc_text_free(&entry->code);
+    gpuc_status status = gpuc_cu_compile_offline(device, desc, names, what, &entry->code, &second.log);
+    /* The first log stays where it may say something else that is true. */
+    char *opening = gpuc_copy_bytes(gpuc_text_string(first), strcspn(gpuc_text_string(first), "\n"));
+    if (status == GPUC_ABSENT) {
+        gpuc_text_put(first, second.text.data);
+        if (!needs_host) status = refusal;
+    } else {
+        if (status && !needs_host && !strstr(gpuc_text_string(&second.text), opening))
+            gpuc_text_printf(&second.text, "%s refused it too:\n%s", device->driver->vendor->rtc_name,
+                             gpuc_text_string(first));
+        gpuc_text_truncate(first, 0);
+        gpuc_text_put(first, gpuc_text_string(&second.text));
+    }
+    gpuc_text header = gpuc_cu_missing_header(gpuc_text_string(first));
+    if (status == GPUC_REJECTED && header.size)
+        gpuc_text_printf(first,
+                         "if %s is part of %s's toolkit, install %s; if not, name its folder with -I\n",
+                         header.data, device->driver->vendor->api, device->rtc->offline->headers);
+    free(opening);
+    gpuc_text_free(&header);
+    gpuc_text_free(&second.text);
+    return status;
+}
+
+gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
+{
+    /* The compiler's possible places are part of the key, so that a new toolkit is noticed. */
+    gpuc_text what = gpuc_new_text("CUDA C++%s", gpuc_under_compute_sanitizer() ? " with lines" : "");
+    gpuc_cu_search search = GPUC_ZEROED;
+    device->driver->vendor->add_rtc_places(device->driver, &search);
+    for (size_t i = 0; i < search.places.count; i++)
+        gpuc_text_printf(&what, "\n%s", search.places.items[i]);
+    for (size_t i = 0; i < names->count; i++)
+        gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
+    gpuc_cache_entry entry = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    if (!gpuc_cu_recall_offline(device, desc, what.data, code) &&
+        !gpuc_cache_lookup(&entry, &device->cache, desc, what.data)) {
+        if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device, &search);
+        status = gpuc_cu_run_rtc(device, desc, names, &entry);
+        if (!status) gpuc_cache_save(&entry);
+        if (status == GPUC_REJECTED || device->rtc->status == GPUC_ABSENT)
+            status = gpuc_cu_try_offline(device, desc, names, what.data, status, &entry);
+    }
+    for (size_t i = 0; symbols && i < names->count; i++)
+        gpuc_add_word(symbols, i < entry.facts.count ? entry.facts.items[i] : "");
+    gpuc_cache_close(&entry, code, log);
+    gpuc_cu_end_search(&search);
+    gpuc_text_free(&what);
+    return status;
+}
 
 /* ==== backends/cuda/cuda.c ==== */
 /* The table of slots, and those that are little more than one call. */
@@ -9328,9 +9538,57 @@ void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from)
 {
     to->has_parameters = from->has_parameters;
     to->is_declared = from->is_declared;
-    to->parameters.count = 0;
+    gpuc_code_free_parameters(to);
     for (size_t i = 0; i < from->parameters.count; i++)
-        *GPUC_PUSH(gpuc_parameter, to->parameters) = from->parameters.items[i];
+        gpuc_code_add_parameter(to, from->parameters.items[i], from->pointees.items[i]);
+}
+
+const char *gpuc_cu_set_pointees(gpuc_code_kernel *kernel, const char *types)
+{
+    gpuc_code_kernel typed = GPUC_ZEROED;
+    const char *end = gpuc_read_cpp_types(types, &typed);
+    for (size_t i = 0; typed.pointees.count == kernel->pointees.count && i < typed.pointees.count; i++)
+        kernel->pointees.items[i] = typed.pointees.items[i];
+    gpuc_code_free_parameters(&typed);
+    return end;
+}
+
+/* A cubin has no parameters, but the PTX that follows it has. */
+static void gpuc_cu_take_ptx_parameters(const gpuc_text *code, gpuc_code_kernel *entry)
+{
+    gpuc_text opening = gpuc_new_text(".entry %s(", entry->symbol);
+    gpuc_code_info found = GPUC_ZEROED;
+    for (const char *at = gpuc_cu_ptx_of(code);
+         !found.kernels.count && (at = strstr(at, opening.data)) != NULL; at++) {
+        char *head = gpuc_copy_bytes(at, strcspn(at, "{;") + 1);
+        gpuc_ptx_read(head, &found);
+        free(head);
+    }
+    if (found.kernels.count) gpuc_cu_copy_parameters(entry, found.kernels.items);
+    gpuc_code_info_free(&found);
+    gpuc_text_free(&opening);
+}
+
+/* Learns the parameters with no compile, if it can: from the symbol, and those of structs and enums from the
+ * code. Returns whether they are known. */
+static bool gpuc_cu_declare(const gpuc_text *code, gpuc_code_kernel *entry)
+{
+    if (entry->is_declared) return true;
+    if (!entry->has_parameters) gpuc_cu_take_ptx_parameters(code, entry);
+    gpuc_code_kernel typed = GPUC_ZEROED;
+    gpuc_text types = GPUC_ZEROED;
+    typed.has_parameters = typed.is_declared = gpuc_demangle(entry->symbol, NULL, &types);
+    gpuc_read_cpp_types(gpuc_text_string(&types), &typed);
+    const bool is_alike = typed.parameters.count == entry->parameters.count;
+    for (size_t i = 0; i < typed.parameters.count; i++) {
+        if (!typed.parameters.items[i].kind && is_alike)
+            typed.parameters.items[i] = entry->parameters.items[i];
+        if (!typed.parameters.items[i].kind) typed.is_declared = false;
+    }
+    if (typed.is_declared) gpuc_cu_copy_parameters(entry, &typed);
+    gpuc_code_free_parameters(&typed);
+    gpuc_text_free(&types);
+    return entry->is_declared;
 }
 
 /* On success, `next` holds the program's old module. */
@@ -9360,7 +9618,8 @@ static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_modu
 }
 
 /* Neither compiler reports the types of a kernel's parameters, and an extern "C" symbol has none. So this
- * appends C++ that turns each into a number, size * 8 + kind, in the symbol of an empty kernel. */
+ * appends C++ that turns each into a number, size * 8 + kind, in the symbol of an empty kernel. The kernel's
+ * type and its full name follow them there. */
 static void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel)
 {
     if (index == 0)
@@ -9379,28 +9638,40 @@ static void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kerne
                          "template <class... gpuc_t> __device__\n"
                          "gpuc_codes<(sizeof(gpuc_t) * 8 + gpuc_kind<gpuc_t>::gpuc_is)...> "
                          "gpuc_codes_of(void (*)(gpuc_t...));\n"
-                         "template <int, class> __global__ void gpuc_probe() {}\n",
+                         "template <int, class, class gpuc_t, gpuc_t> __global__ void gpuc_probe() {}\n",
                          GPUC_PARAMETER_BYTES, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BUFFER,
                          GPUC_PARAMETER_REAL);
-    gpuc_text_printf(source, "template __global__ void gpuc_probe<%zu, decltype(gpuc_codes_of(%s))>();\n",
-                     index, kernel);
+    gpuc_text_printf(
+        source,
+        "template __global__ void gpuc_probe<%zu, decltype(gpuc_codes_of(%s)), decltype(&%s), &%s >();\n",
+        index, kernel, kernel, kernel);
 }
 
-/* Sets the parameters of `entry` to what a probe found. False if the code lacks that probe. */
-static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gpuc_code_kernel *entry)
+/* Sets the parameters of `probed` to what a probe found, and appends the kernel's name as its symbol has it,
+ * if that can be read. False if the code lacks that probe. */
+static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gpuc_code_kernel *probed,
+                               gpuc_text *name)
 {
     char prefix[64];
     snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
     for (size_t i = 0; i < code_info->kernels.count; i++) {
         const char *at = code_info->kernels.items[i].symbol;
         if (!gpuc_skip_prefix(&at, prefix)) continue;
-        entry->has_parameters = entry->is_declared = true;
-        entry->parameters.count = 0;
+        probed->has_parameters = probed->is_declared = true;
+        gpuc_code_free_parameters(probed);
         for (uint64_t code; gpuc_skip_prefix(&at, "Lj") && gpuc_read_decimal(&at, UINT32_MAX, &code);
              at += *at == 'E') {
             const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), (size_t)code / 8, NULL, NULL};
-            *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+            const gpuc_pointee unknown = GPUC_ZEROED;
+            gpuc_code_add_parameter(probed, parameter, unknown);
         }
+        /* It reads gpuc_probe<0, gpuc_codes<65>, void (float*)*, sum<float>>. */
+        gpuc_text whole = GPUC_ZEROED;
+        gpuc_demangle(code_info->kernels.items[i].symbol, &whole, NULL);
+        at = strchr(whole.data, '(');
+        if (at) at = gpuc_cu_set_pointees(probed, at + 1);
+        if (at && gpuc_skip_prefix(&at, ")*, ")) gpuc_text_append(name, at, strlen(at) - 1);
+        gpuc_text_free(&whole);
         return true;
     }
     return false;
@@ -9411,7 +9682,7 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
                                      gpuc_cu_module *module, gpuc_names *symbols, gpuc_log *log)
 {
     gpuc_text source = gpuc_new_text("%s", program->source);
-    for (size_t i = 0; i < kernels->count; i++)
+    for (size_t i = 0; i < kernels->count && !gpuc_is_verbatim(); i++)
         gpuc_cu_add_probe(&source, i, kernels->items[i]);
     const gpuc_program_desc desc = {GPUC_CUDA_CPP, source.data, source.size, program->options,
                                     program->folder};
@@ -9425,8 +9696,8 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
     return status;
 }
 
-/* Probes all kernels but templates in one compile. If an overloaded name makes that fail, each kernel is
- * probed alone when a test names it. */
+/* Probes in one compile all kernels that need it, but templates. If an overloaded name makes that fail, each
+ * kernel is probed alone when a test names it. */
 static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
 {
     const gpuc_code_info *code_info = &program->module.info;
@@ -9434,7 +9705,9 @@ static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
     GPUC_LIST(gpuc_code_kernel *) entries = GPUC_ZEROED;
     for (size_t i = 0; i < code_info->kernels.count; i++) {
         gpuc_text name = GPUC_ZEROED;
-        if (gpuc_demangle_name(code_info->kernels.items[i].symbol, &name)) {
+        if (gpuc_demangle_name(code_info->kernels.items[i].symbol, &name) &&
+            !strchr(gpuc_text_string(&name), '<') &&
+            !gpuc_cu_declare(&program->module.code, &code_info->kernels.items[i])) {
             gpuc_add_word(&kernels, name.data);
             *GPUC_PUSH(gpuc_code_kernel *, entries) = &code_info->kernels.items[i];
         }
@@ -9444,7 +9717,7 @@ static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
     gpuc_text_log errors = gpuc_new_text_log();
     const gpuc_status status = gpuc_cu_recompile(program, &kernels, &probed, NULL, &errors.log);
     for (size_t i = 0; i < entries.count && !status; i++)
-        gpuc_cu_read_probe(&probed.info, i, entries.items[i]);
+        gpuc_cu_read_probe(&probed.info, i, entries.items[i], NULL);
     if (status == GPUC_BROKEN) log->print(log, "%s", errors.text.data);
     program->is_probed = true;
     gpuc_text_free(&errors.text);
@@ -9454,15 +9727,17 @@ static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
     return status == GPUC_BROKEN ? status : GPUC_OK;
 }
 
-/* hipRTC 5.2 finds a symbol only if the name is spelled as its demangler would: not for put<unsigned>. */
+/* The offline compilers give no symbol for a name, and nor does hipRTC 5.2 for put<unsigned>. The name that a
+ * probe spells out finds it, and failing that it is the one kernel that is new. */
 static const char *gpuc_cu_guess_symbol(const gpuc_code_info *before, const gpuc_code_info *after,
                                         const char *name)
 {
+    const gpuc_code_kernel *named = gpuc_code_find_name(after, name);
+    if (named) return named->symbol;
     const char *added = "";
     size_t count = 0;
     for (size_t i = 0; i < after->kernels.count; i++) {
         const char *symbol = after->kernels.items[i].symbol;
-        if (gpuc_symbol_has_name(symbol, name)) return symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_code_find_symbol(before, symbol)) continue;
         added = symbol;
         count++;
@@ -9475,21 +9750,31 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
 {
     gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
     gpuc_cu_module next = GPUC_ZEROED;
+    gpuc_code_kernel probed = GPUC_ZEROED;
+    gpuc_text spelled = GPUC_ZEROED;
     if (is_kernel) gpuc_add_word(&kernels, name);
     gpuc_status status = gpuc_cu_recompile(program, &kernels, &next, &symbols, log);
     const char *found = status ? "" : symbols.items[symbols.count - 1];
-    if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.info, &next.info, name);
+    const bool is_probed = gpuc_cu_read_probe(&next.info, 0, &probed, &spelled);
+    if (is_kernel && !*found)
+        found = gpuc_cu_guess_symbol(&program->module.info, &next.info, spelled.size ? spelled.data : name);
+    for (size_t i = 0; !is_kernel && !*found && i < next.info.variables.count; i++)
+        if (gpuc_symbol_has_name(next.info.variables.items[i], name)) found = next.info.variables.items[i];
     char *symbol = gpuc_copy_string(found);
     gpuc_code_kernel *loaded = gpuc_code_find_symbol(&program->module.info, symbol);
     gpuc_code_kernel *entry = loaded ? loaded : gpuc_code_find_symbol(&next.info, symbol);
-    if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.info, 0, entry))))) {
+    if (!status && (!*symbol || (is_kernel && !entry))) {
         log->print(log, "the compiler gave no symbol for %s\n", name);
         status = GPUC_REJECTED;
     }
+    if (entry && is_probed) gpuc_cu_copy_parameters(entry, &probed);
+    if (entry) gpuc_cu_declare(&next.code, entry);
     if (!status && !loaded) status = gpuc_cu_replace_module(program, &next, log);
     if (!status) gpuc_add_word(&program->instance_symbols, symbol);
     free(symbol);
     gpuc_cu_free_module(&next);
+    gpuc_code_free_parameters(&probed);
+    gpuc_text_free(&spelled);
     gpuc_names_free(&kernels);
     gpuc_names_free(&symbols);
     return status;
@@ -9500,10 +9785,10 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
 {
     const gpuc_code_info *code_info = &program->module.info;
     gpuc_code_kernel *entry = is_kernel ? gpuc_code_find_name(code_info, name) : NULL;
-    if (entry && !entry->is_declared && !gpuc_demangle_parameters(entry) && !program->is_probed &&
-        gpuc_cu_probe_all(program, log))
+    if (entry && !gpuc_cu_declare(&program->module.code, entry) && !program->is_probed &&
+        !strchr(name, '<') && !gpuc_is_verbatim() && gpuc_cu_probe_all(program, log))
         return GPUC_BROKEN;
-    if (entry && entry->is_declared) {
+    if (entry && (entry->is_declared || gpuc_is_verbatim())) {
         *symbol = entry->symbol;
         return GPUC_OK;
     }
@@ -9538,7 +9823,7 @@ void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
     for (size_t i = 0; i < program->kernels.count; i++)
         if (program->kernels.items[i] == kernel)
             program->kernels.items[i] = program->kernels.items[--program->kernels.count];
-    free(kernel->declared.parameters.items);
+    gpuc_code_free_parameters(&kernel->declared);
     free(kernel->symbol);
     free(kernel);
 }
@@ -9550,8 +9835,7 @@ static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wa
         const char *symbol = code_info->kernels.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
-        if (!gpuc_demangle_name(symbol, &names)) gpuc_text_put(&names, "<...>");
-        if (gpuc_starts_with(symbol, "_Z")) gpuc_text_printf(&names, " (%s)", symbol);
+        if (gpuc_demangle(symbol, &names, NULL)) gpuc_text_printf(&names, " (%s)", symbol);
     }
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
                names.size ? names.data : "none");
@@ -9587,7 +9871,9 @@ static gpuc_status gpuc_cu_ask_parameters(gpuc_cu_kernel *kernel, gpuc_log *log)
             driver->calls.parameter_info(kernel->function, declared->parameters.count, &offset, &size);
         if (result == GPUC_CU_INVALID_VALUE) break;
         if (GPUC_CU_CHECK(driver, parameter_info, result, log)) return GPUC_BROKEN;
-        GPUC_PUSH(gpuc_parameter, declared->parameters)->size = size;
+        const gpuc_parameter parameter = {GPUC_PARAMETER_UNKNOWN, size, NULL, NULL};
+        const gpuc_pointee unknown = GPUC_ZEROED;
+        gpuc_code_add_parameter(declared, parameter, unknown);
     }
     return GPUC_OK;
 }
@@ -9604,6 +9890,10 @@ static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_i
             return GPUC_BROKEN;
     if (!kernel->declared.has_parameters && gpuc_cu_ask_parameters(kernel, log)) return GPUC_BROKEN;
 
+    gpuc_text types = GPUC_ZEROED;
+    if (!kernel->declared.is_declared && gpuc_demangle(kernel->symbol, NULL, &types))
+        gpuc_cu_set_pointees(&kernel->declared, gpuc_text_string(&types));
+    gpuc_text_free(&types);
     gpuc_code_describe(&kernel->declared, info);
     info->max_group_items = (uint32_t)values[0];
     if (kernel->declared.max_group_items)
@@ -9637,6 +9927,7 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
     if (entry) {
         made->declared = *entry;
         memset(&made->declared.parameters, 0, sizeof made->declared.parameters);
+        memset(&made->declared.pointees, 0, sizeof made->declared.pointees);
         gpuc_cu_copy_parameters(&made->declared, entry);
     }
     status = gpuc_cu_bind_kernel(made, log);
@@ -9852,7 +10143,7 @@ gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 }
 #endif
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/clang.h ==== */
 /* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
@@ -9865,21 +10156,17 @@ typedef struct {
 
 /* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
  * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang,
-                                                                 gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
 
 /* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
  * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
  * refuses the source or the options, GPUC_ABSENT if it is too old, GPUC_BROKEN if it crashes. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_run_clang(const gpuc_clang *clang,
-                                                                const char *const *target,
-                                                                const gpuc_program_desc *desc,
-                                                                gpuc_text *output, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
+                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
 
 /* Runs one of LLVM's tools and appends its output. It fails as gpuc_run_clang does. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_run_llvm_tool(const char *const *command,
-                                                                    const void *input, size_t size,
-                                                                    gpuc_text *output, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
+                                             gpuc_text *output, gpuc_log *log);
 
 #endif
 
@@ -10306,11 +10593,25 @@ static void gpuc_cu_load_nvrtc_built_ins(const gpuc_cu_rtc_calls *calls)
     gpuc_names_free(&files);
 }
 
+static void gpuc_cu_put_nvcc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
+                                     const char *scratch, gpuc_text *options)
+{
+    const gpuc_cu_target named = gpuc_cu_named_target(desc->options);
+    const bool is_virtual = strstr(*named.name ? named.name : rtc->target.data, "compute_") != NULL;
+    gpuc_text_printf(options, "-x cu %s --keep --keep-dir %s -Xcompiler=@", is_virtual ? "-ptx" : "-cubin",
+                     scratch);
+}
+
 /* An NVRTC that a variable names wins, and else the one that comes nearest to the device. If it does not know
  * the device, it makes PTX for an older one, which the driver compiles. */
 static gpuc_status gpuc_cu_load_nvrtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
 {
     static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    static const gpuc_cu_offline nvcc = {
+        "nvcc", "nvcc, with a host C++ compiler: install it, or set CUDA_HOME",
+        "the toolkit's headers (cuda-toolkit from NVIDIA or conda-forge, or nvidia-cuda-toolkit on Debian)",
+        gpuc_cu_put_nvcc_options};
+    rtc->offline = &nvcc;
     const gpuc_cu_driver *driver = device->driver;
     const int wanted = device->architecture;
     gpuc_cu_rtc_calls calls;
@@ -10328,7 +10629,8 @@ static gpuc_status gpuc_cu_load_nvrtc(const gpuc_cu_device *device, gpuc_cu_sear
         rtc->calls = calls;
         is_named = search->next <= search->named;
     }
-    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
+    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best && best != wanted ? "compute" : "sm",
+                     best ? best : wanted);
     if (best) gpuc_cu_load_nvrtc_built_ins(&rtc->calls);
     if (is_named) return GPUC_OK;
 
@@ -10728,22 +11030,6 @@ GPUC_INTERNAL gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, b
 /* Tells drivers to keep their own caches in `folder`, or if that is NULL to keep none. */
 GPUC_INTERNAL void gpuc_cl_direct_caches(const char *folder);
 
-#endif
-
-/* ==== src/compile/workarounds.h ==== */
-/* What gpucheck does in a driver's place, or to get round its faults. Under --verbatim it does none of that,
- * and otherwise the summary names each. */
-
-/* Comes before any driver is opened. `watcher`, which may be NULL, is told of every workaround. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_watch_workarounds(bool is_verbatim,
-                                                                 void (*watcher)(const char *what));
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
-/* Asks to apply a workaround, and is false under --verbatim. `what` is a fixed clause, such as "built a
- * program from source again, since the driver refused its own binary". */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
-
-#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/opencl_core/driver.h ==== */
 /* Loads an OpenCL driver, describes its devices, and judges what its calls return. A driver may claim success
  * and do nothing, so its answers are checked too. The OpenCL backend is built on this folder, and the CUDA
@@ -10867,6 +11153,9 @@ typedef GPUC_LIST(gpuc_aliased_path) gpuc_aliases;
 
 /* A digest of the headers' present texts, and not of their paths. */
 GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
+
+/* Appends those texts, each on lines of its own. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_put_headers(gpuc_text *to, const gpuc_program_desc *desc);
 
 /* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
  * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
@@ -11048,7 +11337,321 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
 }
 #endif
 
+/* ==== src/compile/paths.h ==== */
+/* Paths of the files that a compile depends on. */
+
+/* The path of `name` in `folder`, or `name` itself if it is absolute. The caller frees these two. */
+GPUC_INTERNAL char *gpuc_path_in(const char *folder, const char *name);
+/* All of a path but its last component, or "." if there is no more. */
+GPUC_INTERNAL char *gpuc_path_folder(const char *path);
+/* Adds the paths of the folder's entries. False if it is no folder, or cannot be read. */
+GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
+
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+
+/* ==== backends/cuda/offline.c ==== */
+/* CUDA C++ through nvcc or hipcc, for what only they can take: the host's headers, and host code. */
+
+enum { GPUC_CU_LARGEST_FILE = 1 << 30 };
+
+/* Each of the compiler's names is looked for in the named toolkits, on PATH, and in the other toolkits. */
+static bool gpuc_cu_find_offline(const gpuc_cu_device *device, gpuc_text *path)
+{
+    gpuc_names tools = GPUC_ZEROED, roots = GPUC_ZEROED;
+    gpuc_split_options(device->rtc->offline->names, &tools);
+    const size_t named = gpuc_cu_list_toolkits(&device->driver->vendor->toolkit, &roots);
+    for (size_t i = 0; i < tools.count && !path->size; i++) {
+        for (size_t k = 0; k <= roots.count && !path->size; k++) {
+            if ((k == named && gpuc_os_find_tool(tools.items[i], path)) || k == roots.count) break;
+            gpuc_text_printf(path, "%s/bin/%s%s", roots.items[k], tools.items[i], GPUC_OS_PICK("", ".exe"));
+            if (gpuc_os_path_kind(path->data) != GPUC_PATH_FILE) gpuc_text_truncate(path, 0);
+        }
+    }
+    gpuc_names_free(&tools);
+    gpuc_names_free(&roots);
+    return path->size > 0;
+}
+
+/* Both compilers hand their arguments to a shell, so a word there must mean nothing to one. */
+static bool gpuc_cu_is_plain(const char *word)
+{
+    for (; *word; word++)
+        if (!GPUC_IS_NAME_CHAR(*word) && (unsigned char)*word < 128 &&
+            !strchr(GPUC_OS_PICK("+,-./:=@", "+,-./:=@\\~"), *word))
+            return false;
+    return true;
+}
+
+/* Appends a line of a response file, which the preprocessor reads for itself. */
+static void gpuc_cu_put_response(gpuc_text *file, const char *option, const char *value)
+{
+    gpuc_text_printf(file, "\"%s", option);
+    for (; *value; value++)
+        gpuc_text_printf(file, "%s%c", strchr(GPUC_OS_PICK("\"\\", "\""), *value) ? "\\" : "",
+                         *value == '\n' ? ' ' : *value);
+    gpuc_text_put(file, "\"\n");
+}
+
+/* Adds the options to the command. Macros and folders, which may hold any text, go to the response file. */
+static gpuc_status gpuc_cu_offline_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
+                                           gpuc_names *command, gpuc_text *response, gpuc_log *log)
+{
+    gpuc_names words = GPUC_ZEROED;
+    gpuc_status status = gpuc_parse_options(desc->options, &words, log);
+    gpuc_cu_add_defaults(rtc, desc, &words);
+    /* A header beside the source must not hide a standard one of its name. */
+    if (desc->folder) gpuc_cu_put_response(response, GPUC_OS_PICK("-iquote", "-I"), desc->folder);
+    for (size_t i = 0; i < words.count && !status; i++) {
+        const char *word = words.items[i];
+        if (word[0] == '-' && word[1] && strchr("DUI", word[1])) {
+            gpuc_cu_put_response(response, "", word);
+        } else if (gpuc_cu_is_plain(word)) {
+            gpuc_add_word(command, word);
+        } else {
+            log->print(log, "%s would give %s to a shell: only -D, -U and -I may hold spaces or such signs\n",
+                       gpuc_path_name(command->items[0]), word);
+            status = GPUC_REJECTED;
+        }
+    }
+    gpuc_names_free(&words);
+    return status;
+}
+
+static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
+{
+    gpuc_tool_result result = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    *GPUC_PUSH(char *, *command) = NULL;
+    if (!gpuc_os_run_tool((const char *const *)command->items, "", 0, &result)) {
+        log->print(log, "cannot run %s: %s\n", command->items[0], strerror(errno));
+        status = GPUC_BROKEN;
+    } else if (result.exit_code != 0) {
+        gpuc_text_put(&result.errors, gpuc_text_string(&result.output));
+        const char *errors = gpuc_text_string(&result.errors);
+        gpuc_cu_print_errors(errors, log);
+        const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
+                             strstr(errors, "PLEASE submit a bug report");
+        if (crashed) log->print(log, "%s crashed\n", command->items[0]);
+        status = crashed ? GPUC_BROKEN : GPUC_REJECTED;
+    }
+    gpuc_text_free(&result.output);
+    gpuc_text_free(&result.errors);
+    return status;
+}
+
+/* Adds the files that a make rule depends on, except those in the scratch folder. */
+static void gpuc_cu_read_rule(const char *rule, const char *scratch, gpuc_names *files)
+{
+    gpuc_text file = GPUC_ZEROED;
+    for (const char *at = rule; *(at += strspn(at, " \r\n")); gpuc_text_truncate(&file, 0)) {
+        for (; *at && !strchr(" \r\n", *at); at++) {
+            at += gpuc_starts_with(at, "\\ ") || gpuc_starts_with(at, "\\#") || gpuc_starts_with(at, "$$");
+            gpuc_text_append(&file, at, 1);
+        }
+        if (!gpuc_has_word("\\ : /dev/null", file.data) && !strstr(file.data, gpuc_path_name(scratch)))
+            gpuc_add_word(files, file.data);
+    }
+    gpuc_text_free(&file);
+}
+
+/* Takes the code, the PTX and the list of included files out of the scratch folder, and removes that. */
+static void gpuc_cu_clear_scratch(const char *scratch, gpuc_text *code, gpuc_names *files)
+{
+    gpuc_names paths = GPUC_ZEROED;
+    gpuc_text rule = GPUC_ZEROED;
+    gpuc_list_paths(scratch, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        if (gpuc_ends_with(path, "/includes")) gpuc_os_read_file(path, GPUC_CU_LARGEST_FILE, &rule);
+        /* The code's name sorts first. */
+        if (gpuc_ends_with(path, "/code") || gpuc_ends_with(path, ".ptx"))
+            gpuc_os_read_file(path, GPUC_CU_LARGEST_FILE, code);
+        if (gpuc_ends_with(path, "/code") && strlen(gpuc_text_string(code)) < code->size)
+            gpuc_text_append(code, "", 1);
+        gpuc_os_remove_file(path);
+    }
+    gpuc_os_remove_file(scratch);
+    gpuc_cu_read_rule(gpuc_text_string(&rule), scratch, files);
+    gpuc_text_free(&rule);
+    gpuc_names_free(&paths);
+}
+
+static bool gpuc_cu_write_scratch(const char *scratch, const char *name, const gpuc_text *contents)
+{
+    char *path = gpuc_path_in(scratch, name);
+    const bool written = gpuc_os_append_file(path, gpuc_text_string(contents), contents->size);
+    free(path);
+    return written;
+}
+
+static gpuc_status gpuc_cu_check_output(const gpuc_cu_driver *driver, const char *tool, const gpuc_text *code,
+                                        gpuc_log *log)
+{
+    if (!code->size) {
+        log->print(log, "%s made no code that can be loaded\n", tool);
+        return GPUC_REJECTED;
+    }
+    const char *release = strstr(gpuc_cu_ptx_of(code), "compilation tools, release ");
+    if (!release || strtol(release + strcspn(release, "0123456789"), NULL, 10) <= driver->major)
+        return GPUC_OK;
+    log->print(log, "%s is too new for the driver, which is for CUDA %s\n", tool, driver->version);
+    return GPUC_ABSENT;
+}
+
+static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char *tool,
+                                       const gpuc_program_desc *desc, const gpuc_names *names,
+                                       gpuc_text *code, gpuc_names *files, gpuc_log *log)
+{
+    const gpuc_cu_rtc *rtc = device->rtc;
+    const char *parent = gpuc_os_variable(GPUC_OS_TEMPORARY_VARIABLE);
+    gpuc_text scratch =
+        gpuc_new_text("%s/gpucheck%s", parent && *parent && gpuc_cu_is_plain(parent) ? parent : "/tmp",
+                      gpuc_new_salt().option);
+    /* nvcc makes the symbols of unnamed namespaces from the main file's path and first definition. Those must
+     * be the same in every compile, so the source is included into an empty file. */
+    gpuc_text source = gpuc_new_text("int gpuc_module = 0;\n%s\n", desc->code), response = GPUC_ZEROED;
+    for (size_t i = 0; i < names->count; i++)
+        gpuc_text_printf(&source, "\nconst void *gpuc_instance_%zu = (const void *)%s;", i, names->items[i]);
+    gpuc_text words = GPUC_ZEROED;
+    rtc->offline->put_options(rtc, desc, scratch.data, &words);
+    gpuc_text_printf(&words, "%s/options -MD -MF %s/includes -o %s/code", scratch.data, scratch.data,
+                     scratch.data);
+    gpuc_names command = GPUC_ZEROED;
+    gpuc_add_word(&command, tool);
+    gpuc_split_options(words.data, &command);
+    gpuc_status status = gpuc_cu_offline_options(rtc, desc, &command, &response, log);
+    gpuc_split_options(GPUC_OS_PICK("/dev/null -include", ""), &command);
+    *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, "source.cu");
+    if (!gpuc_os_make_cache_dir(scratch.data) || !gpuc_cu_write_scratch(scratch.data, "source.cu", &source) ||
+        !gpuc_cu_write_scratch(scratch.data, "options", &response)) {
+        log->print(log, "cannot write to %s: %s\n", scratch.data, strerror(errno));
+        status = GPUC_BROKEN;
+    }
+    if (!status) status = gpuc_cu_run_command(&command, log);
+    gpuc_cu_clear_scratch(scratch.data, code, files);
+    if (!status) status = gpuc_cu_check_output(device->driver, tool, code, log);
+    gpuc_names_free(&command);
+    gpuc_text_free(&words);
+    gpuc_text_free(&source);
+    gpuc_text_free(&response);
+    gpuc_text_free(&scratch);
+    return status;
+}
+
+/* The cache cannot follow the host's headers without a preprocessor. So one entry lists the files that the
+ * compiler read, and the key of a second, which has the code, holds their texts. The user's own headers count
+ * in both keys, so that a new one is noticed which hides another. */
+static gpuc_text gpuc_cu_offline_key(const gpuc_program_desc *desc, const char *what)
+{
+    const gpuc_digest headers = gpuc_digest_headers(desc);
+    return gpuc_new_text("offline %s\n%llx %llx\n%s\n%s\n%s", what, (unsigned long long)headers.low,
+                         (unsigned long long)headers.high, desc->folder ? desc->folder : "", desc->options,
+                         desc->code);
+}
+
+static bool gpuc_cu_look_up_files(gpuc_cache_entry *entry, const gpuc_cu_device *device, const char *key)
+{
+    gpuc_cache_scope untraced = device->cache;
+    untraced.trace = false;
+    return gpuc_cache_lookup(entry, &untraced, NULL, key);
+}
+
+/* False if the code may depend on more than those texts: on the time, or on an edit made since `start`. A
+ * name that only a #line gave is no file, and counts as an empty one. */
+static bool gpuc_cu_add_texts(gpuc_text *key, const gpuc_names *files, int64_t start)
+{
+    gpuc_digest texts = GPUC_ZEROED;
+    gpuc_text text = gpuc_new_text("%s", key->data);
+    bool is_settled = true;
+    for (size_t i = 0; i <= files->count; i++) {
+        gpuc_digest_add(&texts, text.data, text.size);
+        is_settled = is_settled && !strstr(text.data, "__TIME__") && !strstr(text.data, "__DATE__");
+        gpuc_text_truncate(&text, 0);
+        if (i == files->count || gpuc_os_path_kind(files->items[i]) != GPUC_PATH_FILE) continue;
+        gpuc_os_read_file(files->items[i], GPUC_CU_LARGEST_FILE, &text);
+        is_settled = is_settled && gpuc_os_stamp(files->items[i]).changed <= start;
+    }
+    gpuc_text_printf(key, "\n%llx %llx", (unsigned long long)texts.low, (unsigned long long)texts.high);
+    gpuc_text_free(&text);
+    return is_settled;
+}
+
+bool gpuc_cu_recall_offline(const gpuc_cu_device *device, const gpuc_program_desc *desc, const char *what,
+                            gpuc_text *code)
+{
+    gpuc_text key = gpuc_cu_offline_key(desc, what);
+    gpuc_cache_entry files, entry = GPUC_ZEROED;
+    const bool is_known = gpuc_cu_look_up_files(&files, device, key.data) &&
+                          gpuc_cu_add_texts(&key, &files.facts, INT64_MAX) &&
+                          gpuc_cache_lookup(&entry, &device->cache, NULL, key.data);
+    gpuc_cache_close(&entry, code, NULL);
+    gpuc_cache_close(&files, NULL, NULL);
+    gpuc_text_free(&key);
+    return is_known;
+}
+
+static gpuc_status gpuc_cu_run_and_save(const gpuc_cu_device *device, const char *tool,
+                                        const gpuc_program_desc *desc, const gpuc_names *names,
+                                        const char *what, gpuc_text *code, gpuc_log *log)
+{
+    const int64_t start = gpuc_os_calendar_nanoseconds();
+    gpuc_text key = gpuc_cu_offline_key(desc, what);
+    gpuc_cache_entry files, entry;
+    gpuc_cu_look_up_files(&files, device, key.data);
+    gpuc_names_free(&files.facts);
+    const gpuc_status status = gpuc_cu_run_offline(device, tool, desc, names, code, &files.facts, log);
+    /* Options that lie in a file are not in the key. */
+    const bool has_own_options = !strstr(desc->options, "-opt") && !strchr(desc->options, '@');
+    if (!status && files.facts.count && has_own_options && gpuc_cu_add_texts(&key, &files.facts, start)) {
+        if (!gpuc_cache_lookup(&entry, &device->cache, NULL, key.data)) {
+            gpuc_text_append(&entry.code, code->data, code->size);
+            gpuc_cache_save(&entry);
+        }
+        gpuc_cache_close(&entry, NULL, NULL);
+        gpuc_cache_save(&files);
+    }
+    gpuc_cache_close(&files, NULL, NULL);
+    gpuc_text_free(&key);
+    return status;
+}
+
+static bool gpuc_cu_offline_works(const gpuc_cu_device *device, const char *tool, const char *options)
+{
+    const gpuc_program_desc desc = {GPUC_CUDA_CPP, GPUC_CU_TRIAL, strlen(GPUC_CU_TRIAL), options, NULL};
+    const gpuc_names none = GPUC_ZEROED;
+    gpuc_text code = GPUC_ZEROED, what = gpuc_new_text("trial\n%s", tool);
+    gpuc_text_log errors = gpuc_new_text_log();
+    const bool works = gpuc_cu_recall_offline(device, &desc, what.data, &code) ||
+                       !gpuc_cu_run_and_save(device, tool, &desc, &none, what.data, &code, &errors.log);
+    gpuc_text_free(&code);
+    gpuc_text_free(&what);
+    gpuc_text_free(&errors.text);
+    return works;
+}
+
+gpuc_status gpuc_cu_compile_offline(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                    const gpuc_names *names, const char *what, gpuc_text *code, gpuc_log *log)
+{
+    gpuc_text tool = GPUC_ZEROED;
+    gpuc_status status = GPUC_ABSENT;
+    if (gpuc_cu_find_offline(device, &tool)) {
+        gpuc_toolchain_add(tool.data, "");
+        gpuc_toolchain_add(tool.data, "../nvvm/bin/cicc");
+        status = gpuc_cu_run_and_save(device, tool.data, desc, names, what, code, log);
+    }
+    /* The source is to blame only if the compiler works, as it may only with an option such as -ccbin. */
+    if (status == GPUC_REJECTED && !gpuc_cu_offline_works(device, tool.data, "") &&
+        !(*desc->options && gpuc_cu_offline_works(device, tool.data, desc->options))) {
+        log->print(log, "%s cannot build even an empty kernel for %s\n", tool.data, device->target);
+        status = GPUC_ABSENT;
+    }
+    if (status == GPUC_ABSENT)
+        log->print(log, "standard headers and host code need %s to its toolkit's folder\n",
+                   device->rtc->offline->advice);
+    if (status) gpuc_text_free(code);
+    gpuc_text_free(&tool);
+    return status;
+}
 
 /* ==== backends/cuda/program.c ==== */
 /* Whether the driver refused the code because the user built it for another device. */
@@ -11365,10 +11968,17 @@ void gpuc_cu_put_marked_ptx(const gpuc_cu_device *device, const gpuc_program_des
 /* ==== backends/cuda/rtc.c ==== */
 /* CUDA C++ through NVRTC and hipRTC. */
 
+/* Under --verbatim, a source gets only the options that it cannot do without. */
+static bool gpuc_cu_adds_folders(const gpuc_program_desc *desc)
+{
+    return !gpuc_is_verbatim() || strstr(desc->code, "include");
+}
+
 gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
 {
-    gpuc_add_word(words, gpuc_new_salt().option);
-    if (desc->folder) *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
+    if (!gpuc_is_verbatim()) gpuc_add_word(words, gpuc_new_salt().option);
+    if (desc->folder && gpuc_cu_adds_folders(desc))
+        *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
     return gpuc_parse_options(desc->options, words, log);
 }
 
@@ -11433,7 +12043,7 @@ static void gpuc_cu_find_headers(const gpuc_cu_vendor *vendor, const char *home,
     gpuc_names_free(&roots);
 }
 
-static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search)
+gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search)
 {
     const gpuc_cu_vendor *vendor = device->driver->vendor;
     gpuc_cu_rtc *rtc = GPUC_NEW(gpuc_cu_rtc, 1);
@@ -11470,8 +12080,7 @@ static int gpuc_cu_rtc_fetch(void *program, int (*measure)(void *, size_t *), in
     return result;
 }
 
-/* NVRTC writes a place as "file(5):", and every other compiler as "file:5:". */
-static void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
+void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
 {
     while (*errors) {
         const size_t size = strcspn(errors, "\n");
@@ -11514,16 +12123,15 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
     return GPUC_REJECTED;
 }
 
-static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
-                                       gpuc_names *words, gpuc_log *log)
+void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc, gpuc_names *words)
 {
-    const gpuc_status status = gpuc_cu_option_words(desc, words, log);
-    if (!*gpuc_cu_named_target(desc->options).name) gpuc_add_word(words, rtc->target.data);
-    if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std"))
+    if (!*gpuc_cu_named_target(desc->options).name && !gpuc_last_option(words, "-gencode"))
+        gpuc_add_word(words, rtc->target.data);
+    if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-std=c++17");
-    for (size_t i = 0; i < rtc->includes.count; i++)
-        gpuc_add_word(words, rtc->includes.items[i]);
-    return status;
+    /* Without this, compute-sanitizer cannot name a kernel's line. */
+    if (gpuc_under_compute_sanitizer() && gpuc_starts_with(rtc->target.data, "--gpu") && !gpuc_is_verbatim())
+        gpuc_add_word(words, "-lineinfo");
 }
 
 static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
@@ -11539,9 +12147,14 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     gpuc_text file = GPUC_ZEROED;
     if (desc->folder && rtc->calls.ptx) gpuc_text_printf(&file, "%s/", desc->folder);
     gpuc_text_put(&file, "kernels.cu");
-    gpuc_status status = gpuc_cu_rtc_options(rtc, desc, &options, log);
+    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
+    gpuc_cu_add_defaults(rtc, desc, &options);
+    for (size_t i = 0; i < rtc->includes.count && gpuc_cu_adds_folders(desc); i++)
+        gpuc_add_word(&options, rtc->includes.items[i]);
+    const int replaced = gpuc_is_verbatim() ? 0 : 2;
     if (!status)
-        status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, 2, empty, headers), log);
+        status =
+            GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, replaced, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
     if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, &result->code, log);
@@ -11558,8 +12171,7 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
 
 static bool gpuc_cu_rtc_builds_trial(const gpuc_cu_rtc *rtc, const char *options)
 {
-    static const char trial[] = "__global__ void empty() {}\n";
-    const gpuc_program_desc desc = {GPUC_CUDA_CPP, trial, sizeof trial - 1, options, NULL};
+    const gpuc_program_desc desc = {GPUC_CUDA_CPP, GPUC_CU_TRIAL, strlen(GPUC_CU_TRIAL), options, NULL};
     const gpuc_names none = GPUC_ZEROED;
     gpuc_cache_entry result = GPUC_ZEROED;
     result.notes = gpuc_new_text_log();
@@ -11603,9 +12215,8 @@ static bool gpuc_cu_is_other_processor(const gpuc_cu_device *device, const char 
            (size != strcspn(device->target, ":") || strncmp(target, device->target, size) != 0);
 }
 
-/* Fills the entry with the code, a symbol for each name as its facts, and the notes. */
-static gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                   const gpuc_names *names, gpuc_cache_entry *entry)
+gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                            const gpuc_names *names, gpuc_cache_entry *entry)
 {
     const gpuc_cu_rtc *rtc = device->rtc;
     gpuc_log *log = &entry->notes.log;
@@ -11624,32 +12235,6 @@ static gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_prog
     }
     const gpuc_status status = gpuc_cu_rtc_compile(rtc, desc, names, entry);
     return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.name, log) : status;
-}
-
-gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
-{
-    /* The compiler's possible places are part of the key, so that a new toolkit is noticed. */
-    gpuc_text what = gpuc_new_text("CUDA C++");
-    gpuc_cu_search search = GPUC_ZEROED;
-    device->driver->vendor->add_rtc_places(device->driver, &search);
-    for (size_t i = 0; i < search.places.count; i++)
-        gpuc_text_printf(&what, "\n%s", search.places.items[i]);
-    for (size_t i = 0; i < names->count; i++)
-        gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
-    gpuc_cache_entry entry;
-    gpuc_status status = GPUC_OK;
-    if (!gpuc_cache_lookup(&entry, &device->cache, desc, what.data)) {
-        if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device, &search);
-        status = gpuc_cu_run_rtc(device, desc, names, &entry);
-        if (!status) gpuc_cache_save(&entry);
-    }
-    for (size_t i = 0; symbols && i < entry.facts.count; i++)
-        gpuc_add_word(symbols, entry.facts.items[i]);
-    gpuc_cache_close(&entry, code, log);
-    gpuc_cu_end_search(&search);
-    gpuc_text_free(&what);
-    return status;
 }
 
 /* ==== backends/cuda/self_test.c ==== */
@@ -16995,51 +17580,6 @@ gpuc_status gpuc_cl_build_text(gpuc_cl_source *source, gpuc_log *log)
 }
 #endif
 
-/* ==== backends/tools.h ==== */
-/* The exact tools that --sanitize runs: how each is found and started, and what its words mean. */
-
-/* A worker is told the label of its tool in this variable. */
-#define GPUC_TOOL_VARIABLE "GPUCHECK_WORKER_TOOL"
-
-typedef struct {
-    const char *label, *backend;
-    const char *install;   /* what to install, in words */
-    bool wraps;            /* it is a command that runs a worker; otherwise it is a driver of its own */
-    bool finds_only_races; /* so it has nothing to say of a test that allows them */
-    bool finds_unset_memory;
-} gpuc_tool;
-
-/* NULL past the last. */
-GPUC_INTERNAL const gpuc_tool *gpuc_tool_at(size_t index);
-/* NULL if there is none. */
-GPUC_INTERNAL const gpuc_tool *gpuc_tool_labelled(const char *label);
-/* The tool that --sanitize has put this process under, or NULL. */
-GPUC_INTERNAL const gpuc_tool *gpuc_tool_of_worker(void);
-/* Adds the words of its command, or else its library's path. False if it is not installed. */
-GPUC_INTERNAL bool gpuc_locate_tool(const gpuc_tool *tool, gpuc_names *words);
-
-/* The name of the tool that watches this device's kernels in this process, whoever started it; or NULL.
- * Guards and pooled memory would blind it. */
-GPUC_INTERNAL const char *gpuc_tool_watching(const gpuc_device_info *info);
-/* Whether that tool may look for reads of memory that nobody wrote. Poison would blind it. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_tool_seeks_unwritten(const gpuc_device_info *info);
-GPUC_INTERNAL bool gpuc_under_compute_sanitizer(void);
-/* If the user has run this program under a tool that preloads a driver, "BACKEND=FILE"; else empty. */
-GPUC_INTERNAL gpuc_text gpuc_preloaded_driver(void);
-/* What the user should know of a tool under which they have run this program, or NULL. */
-GPUC_INTERNAL const char *gpuc_advice_on_tool(void);
-
-/* A complaint means that the tool may have missed something. */
-typedef enum { GPUC_TOOL_IS_SILENT, GPUC_TOOL_COMPLAINS, GPUC_TOOL_HAS_FINDING } gpuc_tool_report;
-
-/* Reads what a wrapped worker has printed. Appends the tool's first finding, or else its first complaint. */
-GPUC_INTERNAL gpuc_tool_report gpuc_read_tool_output(const gpuc_text *output, gpuc_text *report);
-/* Whether the text of a failure holds a tool's finding. */
-GPUC_INTERNAL bool gpuc_is_tool_finding(const char *failure);
-
-/* Whether this "NAME=value" helps to choose a driver or its devices, or changes how it compiles. */
-GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting);
-
 /* ==== backends/tools.c ==== */
 /* Starts each line of compute-sanitizer's. A test might well print its usual one, a row of = signs. */
 #define GPUC_TOOL_PREFIX "==cs=="
@@ -21305,7 +21845,7 @@ gpuc_salt gpuc_new_salt(void)
     return salt;
 }
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/clang.c ==== */
 /* Before 14, clang lacks OpenCL C 3.0. */
@@ -21431,12 +21971,18 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/code_info.c ==== */
+void gpuc_code_free_parameters(gpuc_code_kernel *kernel)
+{
+    free(kernel->parameters.items);
+    free(kernel->pointees.items);
+    memset(&kernel->parameters, 0, sizeof kernel->parameters);
+    memset(&kernel->pointees, 0, sizeof kernel->pointees);
+}
+
 void gpuc_code_info_free(gpuc_code_info *info)
 {
-    for (size_t i = 0; i < info->kernels.count; i++) {
-        free(info->kernels.items[i].parameters.items);
-        free(info->kernels.items[i].pointees.items);
-    }
+    for (size_t i = 0; i < info->kernels.count; i++)
+        gpuc_code_free_parameters(&info->kernels.items[i]);
     free(info->kernels.items);
     gpuc_names_free(&info->variables);
     gpuc_names_free(&info->imports);
@@ -21686,77 +22232,313 @@ bool gpuc_code_takes_images(const gpuc_code_kernel *kernel)
 }
 
 /* ==== src/compile/demangle.c ==== */
-/* Reads names and parameters from symbols that the Itanium C++ ABI has mangled. */
+/* Reads names and parameters from symbols that the Itanium C++ ABI has mangled. It knows what kernels'
+ * symbols commonly hold, and gives up at the rest, such as expressions and lambdas. */
 
-/* Returns what follows the name in the symbol, or NULL where gpuc_demangle_name is false. */
-static const char *gpuc_demangle(const char *symbol, gpuc_text *name)
+/* These bound the work that a damaged symbol can cause. */
+enum { GPUC_DEEPEST_TYPE = 64, GPUC_LONGEST_TYPE = 1 << 14 };
+
+typedef struct {
+    const char *code, *name;
+    gpuc_parameter_kind kind;
+    size_t size;
+} gpuc_cpp_type;
+
+static const gpuc_cpp_type gpuc_cpp_types[] = {{"v", "void", GPUC_PARAMETER_UNKNOWN, 0},
+                                               {"b", "bool", GPUC_PARAMETER_INTEGER, 1},
+                                               {"c", "char", GPUC_PARAMETER_INTEGER, 1},
+                                               {"a", "signed char", GPUC_PARAMETER_INTEGER, 1},
+                                               {"h", "unsigned char", GPUC_PARAMETER_INTEGER, 1},
+                                               {"s", "short", GPUC_PARAMETER_INTEGER, 2},
+                                               {"t", "unsigned short", GPUC_PARAMETER_INTEGER, 2},
+                                               {"i", "int", GPUC_PARAMETER_INTEGER, 4},
+                                               {"j", "unsigned int", GPUC_PARAMETER_INTEGER, 4},
+                                               {"l", "long", GPUC_PARAMETER_INTEGER, sizeof(long)},
+                                               {"m", "unsigned long", GPUC_PARAMETER_INTEGER, sizeof(long)},
+                                               {"x", "long long", GPUC_PARAMETER_INTEGER, 8},
+                                               {"y", "unsigned long long", GPUC_PARAMETER_INTEGER, 8},
+                                               {"DF16_", "_Float16", GPUC_PARAMETER_REAL, 2},
+                                               {"f", "float", GPUC_PARAMETER_REAL, 4},
+                                               {"d", "double", GPUC_PARAMETER_REAL, 8}};
+
+typedef struct {
+    const char *at;
+    bool failed;
+    int depth;
+    /* What S_, S0_ and so on repeat. A template's parameter stands there as $0, since what it means depends
+     * on where it is repeated. */
+    gpuc_names seen;
+} gpuc_mangled;
+
+static void gpuc_mangled_require(gpuc_mangled *symbol, bool condition)
 {
-    const size_t start = name->size;
-    const bool mangled = gpuc_starts_with(symbol, "_Z"), nested = gpuc_starts_with(symbol, "_ZN");
-    const char *at = mangled ? symbol + 2 + nested : "";
-    do {
-        if (*at == 'L') at++;
-        char *word;
-        const size_t size = *at >= '1' && *at <= '9' ? strtoul(at, &word, 10) : 0;
-        if (size == 0 || size > strlen(word)) break;
-        at = word + size;
-        /* The source has no name for an unnamed namespace, or for the one that NVRTC puts statics in. */
-        if (gpuc_starts_with(word, "_GLOBAL__N") || gpuc_starts_with(word, "_INTERNAL_")) continue;
-        if (name->size > start) gpuc_text_put(name, "::");
-        gpuc_text_append(name, word, size);
-    } while (nested);
-    if (name->size > start) return (nested ? *at == 'E' : *at != 'I') ? at + nested : NULL;
-    gpuc_text_put(name, symbol);
-    return mangled ? NULL : "";
+    symbol->failed |= !condition;
+    if (symbol->failed) symbol->at = "";
+}
+
+static bool gpuc_mangled_skip(gpuc_mangled *symbol, const char *prefix)
+{
+    return gpuc_skip_prefix(&symbol->at, prefix);
+}
+
+/* _ is 0, 0_ is 1, and so on. */
+static size_t gpuc_mangled_index(gpuc_mangled *symbol, int base)
+{
+    char *end;
+    const size_t number = strtoul(symbol->at, &end, base), index = end == symbol->at ? 0 : number + 1;
+    symbol->at = end;
+    gpuc_mangled_require(symbol, gpuc_mangled_skip(symbol, "_"));
+    return index;
+}
+
+static void gpuc_mangled_remember(gpuc_mangled *symbol, const gpuc_text *out)
+{
+    gpuc_mangled_require(symbol, out->size < GPUC_LONGEST_TYPE);
+    gpuc_add_word(&symbol->seen, gpuc_text_string(out));
+}
+
+/* NOLINTBEGIN(misc-no-recursion): types nest. Each of these functions gets an empty `out`. */
+static gpuc_text gpuc_mangled_type(gpuc_mangled *symbol);
+
+static void gpuc_mangled_pass_type(gpuc_mangled *symbol)
+{
+    gpuc_text type = gpuc_mangled_type(symbol);
+    gpuc_text_free(&type);
+}
+
+/* Appends types with commas between them, up to an E or the end. `each` may be NULL. */
+static void gpuc_mangled_list(gpuc_mangled *symbol, gpuc_text *list, gpuc_names *each)
+{
+    for (const char *comma = ""; *symbol->at && !gpuc_mangled_skip(symbol, "E");) {
+        gpuc_text type = gpuc_mangled_type(symbol);
+        if (each) gpuc_add_word(each, gpuc_text_string(&type));
+        if (type.size) gpuc_text_printf(list, "%s%s", comma, type.data);
+        if (type.size) comma = ", ";
+        gpuc_text_free(&type);
+    }
+}
+
+static void gpuc_mangled_word(gpuc_mangled *symbol, gpuc_text *out)
+{
+    uint64_t size = 0;
+    if (gpuc_mangled_skip(symbol, "St")) gpuc_text_put(out, "std");
+    gpuc_mangled_skip(symbol, "L");
+    gpuc_mangled_require(symbol, gpuc_read_decimal(&symbol->at, GPUC_LONGEST_TYPE, &size) &&
+                                     size <= strlen(symbol->at));
+    if (symbol->failed) return;
+    /* The source has no name for an unnamed namespace, or for the one that NVIDIA puts statics in. */
+    if (!gpuc_starts_with(symbol->at, "_GLOBAL__N") && !gpuc_starts_with(symbol->at, "_INTERNAL_"))
+        gpuc_text_printf(out, "%s%.*s", out->size ? "::" : "", (int)size, symbol->at);
+    symbol->at += size;
+}
+
+/* Reads a type's name if `arguments` is NULL. Else a function's or a variable's, and its template arguments.
+ */
+static void gpuc_mangled_name(gpuc_mangled *symbol, gpuc_text *out, gpuc_names *arguments)
+{
+    const bool is_nested = gpuc_mangled_skip(symbol, "N");
+    for (bool goes_on = true; goes_on;) {
+        const bool has_arguments = gpuc_mangled_skip(symbol, "I");
+        const bool is_repeat = !has_arguments && *symbol->at == 'S' && symbol->at[1] != 't';
+        if (arguments) gpuc_names_free(arguments);
+        if (has_arguments) {
+            gpuc_text_put(out, "<");
+            gpuc_mangled_list(symbol, out, arguments);
+            gpuc_text_put(out, ">");
+        } else if (is_repeat && gpuc_mangled_skip(symbol, "S")) {
+            const size_t index = gpuc_mangled_index(symbol, 36);
+            gpuc_mangled_require(symbol, index < symbol->seen.count);
+            if (!symbol->failed) gpuc_text_put(out, symbol->seen.items[index]);
+        } else if (gpuc_mangled_skip(symbol, "T")) {
+            gpuc_text_printf(out, "$%zu", gpuc_mangled_index(symbol, 10));
+        } else {
+            gpuc_mangled_word(symbol, out);
+        }
+        goes_on = is_nested ? !gpuc_mangled_skip(symbol, "E") : !has_arguments && *symbol->at == 'I';
+        if (!is_repeat && (goes_on || !arguments)) gpuc_mangled_remember(symbol, out);
+        goes_on = goes_on && !symbol->failed;
+    }
+}
+
+/* A template's argument that is a number, or a function or variable, whose signature is left out. */
+static void gpuc_mangled_literal(gpuc_mangled *symbol, gpuc_text *out)
+{
+    if (gpuc_mangled_skip(symbol, "_Z")) {
+        gpuc_names arguments = GPUC_ZEROED;
+        gpuc_mangled_name(symbol, out, &arguments);
+        gpuc_mangled_list(symbol, NULL, NULL);
+        gpuc_names_free(&arguments);
+        return;
+    }
+    const bool is_bool = *symbol->at == 'b';
+    gpuc_mangled_pass_type(symbol);
+    const bool is_negative = gpuc_mangled_skip(symbol, "n");
+    const size_t size = strspn(symbol->at, "0123456789");
+    if (is_bool)
+        gpuc_text_put(out, *symbol->at == '0' ? "false" : "true");
+    else
+        gpuc_text_printf(out, "%s%.*s", is_negative ? "-" : "", (int)size, symbol->at);
+    symbol->at += size;
+    gpuc_mangled_require(symbol, gpuc_mangled_skip(symbol, "E"));
+}
+
+/* Reads a type that is made from another, if there is one. What is added follows it: "float const*". */
+static bool gpuc_mangled_compound(gpuc_mangled *symbol, gpuc_text *out)
+{
+    const char *start = symbol->at;
+    const size_t qualifiers = strspn(start, "rVK");
+    /* Of expanded packs, only a plain T... can be written out. */
+    if (qualifiers || gpuc_starts_with(start, "DpT"))
+        symbol->at += qualifiers ? qualifiers : 2;
+    else if (*start && strchr("PRFA", *start))
+        symbol->at++;
+    else
+        return false;
+    const size_t length = *start == 'A' ? gpuc_mangled_index(symbol, 10) - 1 : 0;
+    *out = gpuc_mangled_type(symbol);
+    if (memchr(start, 'V', qualifiers)) gpuc_text_put(out, " volatile");
+    if (memchr(start, 'K', qualifiers)) gpuc_text_put(out, " const");
+    if (*start == 'P' || *start == 'R') gpuc_text_put(out, *start == 'P' ? "*" : "&");
+    if (*start == 'A') gpuc_text_printf(out, "[%zu]", length);
+    if (*start == 'F') {
+        gpuc_text_put(out, " (");
+        gpuc_mangled_list(symbol, out, NULL);
+        gpuc_text_put(out, ")");
+    }
+    gpuc_mangled_remember(symbol, out);
+    return true;
+}
+
+/* Reads a type or a template's argument. */
+static gpuc_text gpuc_mangled_type(gpuc_mangled *symbol)
+{
+    gpuc_text out = GPUC_ZEROED;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_cpp_types); i++)
+        if (gpuc_mangled_skip(symbol, gpuc_cpp_types[i].code))
+            return gpuc_new_text("%s", gpuc_cpp_types[i].name);
+    gpuc_mangled_require(symbol, ++symbol->depth < GPUC_DEEPEST_TYPE);
+    if (gpuc_mangled_skip(symbol, "Tn")) { /* later clangs put the parameter's type first */
+        gpuc_mangled_pass_type(symbol);
+        out = gpuc_mangled_type(symbol);
+    } else if (gpuc_mangled_skip(symbol, "XT")) {
+        gpuc_text_printf(&out, "$%zu", gpuc_mangled_index(symbol, 10));
+        gpuc_mangled_require(symbol, gpuc_mangled_skip(symbol, "E"));
+    } else if (gpuc_mangled_skip(symbol, "J") || gpuc_mangled_skip(symbol, "Xad")) {
+        gpuc_mangled_list(symbol, &out, NULL);
+    } else if (gpuc_mangled_skip(symbol, "L")) {
+        gpuc_mangled_literal(symbol, &out);
+    } else if (!gpuc_mangled_compound(symbol, &out)) {
+        gpuc_mangled_name(symbol, &out, NULL);
+    }
+    symbol->depth--;
+    return out;
+}
+/* NOLINTEND(misc-no-recursion) */
+
+bool gpuc_demangle(const char *text, gpuc_text *name, gpuc_text *types)
+{
+    gpuc_mangled symbol = {text, false, 0, GPUC_ZEROED};
+    gpuc_text plain = GPUC_ZEROED, list = GPUC_ZEROED;
+    gpuc_names arguments = GPUC_ZEROED;
+    gpuc_mangled_require(&symbol, gpuc_mangled_skip(&symbol, "_Z"));
+    gpuc_mangled_name(&symbol, &plain, &arguments);
+    gpuc_text_put(name, symbol.failed ? text : gpuc_text_string(&plain));
+    if (types && arguments.count) gpuc_mangled_pass_type(&symbol); /* the result */
+    if (types) gpuc_mangled_list(&symbol, &list, NULL);
+    for (const char *at = gpuc_text_string(&list); *at && !symbol.failed;) {
+        uint64_t index = 0;
+        if (!gpuc_skip_prefix(&at, "$"))
+            gpuc_text_append(types, at++, 1);
+        else if (gpuc_read_decimal(&at, SIZE_MAX, &index) && index < arguments.count)
+            gpuc_text_put(types, arguments.items[index]);
+        else
+            symbol.failed = true;
+    }
+    gpuc_names_free(&symbol.seen);
+    gpuc_names_free(&arguments);
+    gpuc_text_free(&plain);
+    gpuc_text_free(&list);
+    return !symbol.failed;
 }
 
 bool gpuc_demangle_name(const char *symbol, gpuc_text *name)
 {
-    return gpuc_demangle(symbol, name) != NULL;
+    return gpuc_demangle(symbol, name, NULL) || !gpuc_starts_with(symbol, "_Z");
 }
 
-/* Returns what follows the parameter, or NULL if its type has a name. */
-static const char *gpuc_demangle_parameter(const char *at, gpuc_parameter *parameter)
+/* Its kind is unknown unless it is a built-in number. */
+static const gpuc_cpp_type *gpuc_cpp_type_named(const char *name)
 {
-    static const char letters[] = "bcahstijlmxyfdv";
-    static const size_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, sizeof(long), sizeof(long), 8, 8, 4, 8, 0};
-    /* S repeats an earlier type that is not built in. Only a pointer can have come before. */
-    const bool is_pointer = *at == 'P' || *at == 'S';
-    if (is_pointer) at += strspn(at, "PrVK");
-    const char *letter = *at ? strchr(letters, *at) : NULL;
-    if (*at == 'S') at += 1 + strspn(at + 1, "0123456789");
-    if (!letter && (!is_pointer || *at != '_')) return NULL;
-    parameter->kind = is_pointer                 ? GPUC_PARAMETER_BUFFER
-                      : *at == 'f' || *at == 'd' ? GPUC_PARAMETER_REAL
-                                                 : GPUC_PARAMETER_INTEGER;
-    parameter->size = is_pointer ? sizeof(void *) : sizes[letter - letters];
-    return at + 1;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_cpp_types); i++)
+        if (strcmp(gpuc_cpp_types[i].name, name) == 0) return &gpuc_cpp_types[i];
+    return &gpuc_cpp_types[0];
 }
 
-bool gpuc_demangle_parameters(gpuc_code_kernel *kernel)
+/* Returns whether one was const. */
+static bool gpuc_drop_qualifiers(gpuc_text *type)
 {
-    gpuc_text name = GPUC_ZEROED;
-    const char *const types = gpuc_demangle(kernel->symbol, &name), *at = types;
-    gpuc_text_free(&name);
-    gpuc_parameter parameter = GPUC_ZEROED;
-    while (at && *at)
-        at = gpuc_demangle_parameter(at, &parameter);
-    if (!at || !*types) return false;
-    kernel->has_parameters = kernel->is_declared = true;
-    kernel->parameters.count = 0;
-    for (at = types; at && *at;) {
-        at = gpuc_demangle_parameter(at, &parameter);
-        if (parameter.size) *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
+    const bool is_const =
+        gpuc_ends_with(type->data, " const") || gpuc_ends_with(type->data, " const volatile");
+    while (gpuc_ends_with(type->data, " const") || gpuc_ends_with(type->data, " volatile"))
+        gpuc_text_truncate(type, (size_t)(strrchr(type->data, ' ') - type->data));
+    return is_const;
+}
+
+static gpuc_pointee gpuc_cpp_pointee(gpuc_text *type)
+{
+    const bool is_const = gpuc_drop_qualifiers(type);
+    const char *name = type->data;
+    if (gpuc_ends_with(name, ">") && gpuc_skip_prefix(&name, "HIP_vector_type<"))
+        type->data[strcspn(type->data, ",")] = '\0';
+    if (gpuc_has_word("__half __half2 __nv_bfloat16 __nv_bfloat162 __hip_bfloat16 __hip_bfloat162", name))
+        name = "_Float16";
+    const gpuc_cpp_type *known = gpuc_cpp_type_named(name);
+    const gpuc_pointee number = {known->kind, known->size, is_const};
+    if (number.kind || strstr(name, "long")) return number;
+    /* Vectors have the names that OpenCL C gives them, though `long` need not have its size. */
+    gpuc_text_put(type, "*");
+    return gpuc_pointee_of_type(type->data, is_const);
+}
+
+const char *gpuc_read_cpp_types(const char *types, gpuc_code_kernel *kernel)
+{
+    while (*(types += strspn(types, ", ")) && *types != ')') {
+        const char *start = types;
+        for (int depth = 0; *types && (depth > 0 || !strchr(",)", *types)); types++)
+            depth += (*types == '<' || *types == '(') - (*types == '>' || *types == ')');
+        gpuc_text type = gpuc_new_text("%.*s", (int)(types - start), start);
+        gpuc_drop_qualifiers(&type);
+        const gpuc_cpp_type *known = gpuc_cpp_type_named(type.data);
+        gpuc_parameter parameter = {known->kind, known->size, NULL, NULL};
+        gpuc_pointee pointee = GPUC_ZEROED;
+        const bool is_void = strcmp(type.data, "void") == 0;
+        if (gpuc_ends_with(type.data, "*")) {
+            parameter.kind = GPUC_PARAMETER_BUFFER;
+            parameter.size = sizeof(void *);
+            gpuc_text_truncate(&type, type.size - 1);
+            pointee = gpuc_cpp_pointee(&type);
+        }
+        if (!is_void) gpuc_code_add_parameter(kernel, parameter, pointee);
+        gpuc_text_free(&type);
     }
-    return true;
+    return types;
+}
+
+static bool gpuc_same_but_for_spaces(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || !*a) return *a == *b;
+    }
 }
 
 bool gpuc_symbol_has_name(const char *symbol, const char *name)
 {
     gpuc_text plain = GPUC_ZEROED;
-    if (gpuc_starts_with(name, "::")) name += 2;
-    const bool same =
-        strcmp(symbol, name) == 0 || (gpuc_demangle_name(symbol, &plain) && strcmp(plain.data, name) == 0);
+    gpuc_skip_prefix(&name, "::");
+    gpuc_demangle_name(symbol, &plain);
+    const bool same = strcmp(symbol, name) == 0 || gpuc_same_but_for_spaces(gpuc_text_string(&plain), name);
     gpuc_text_free(&plain);
     return same;
 }
@@ -21772,16 +22554,6 @@ gpuc_code_kernel *gpuc_code_find_name(const gpuc_code_info *info, const char *na
     return found;
 }
 #endif
-
-/* ==== src/compile/paths.h ==== */
-/* Paths of the files that a compile depends on. */
-
-/* The path of `name` in `folder`, or `name` itself if it is absolute. The caller frees these two. */
-GPUC_INTERNAL char *gpuc_path_in(const char *folder, const char *name);
-/* All of a path but its last component, or "." if there is no more. */
-GPUC_INTERNAL char *gpuc_path_folder(const char *path);
-/* Adds the paths of the folder's entries. False if it is no folder, or cannot be read. */
-GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
 
 /* ==== src/compile/headers.c ==== */
 enum { GPUC_LARGEST_HEADER = 256 << 20 };
@@ -21940,6 +22712,17 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     return walk;
 }
 
+void gpuc_put_headers(gpuc_text *to, const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = gpuc_walk_headers(desc);
+    for (size_t i = 0; i < walk.files.count; i++) {
+        gpuc_text_put(to, "\n\n");
+        gpuc_os_read_file(walk.files.items[i], GPUC_LARGEST_HEADER, to);
+    }
+    gpuc_names_free(&walk.folders);
+    gpuc_names_free(&walk.files);
+}
+
 gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 {
     gpuc_header_walk walk = gpuc_walk_headers(desc);
@@ -21992,7 +22775,7 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies, gpuc_log *log)
 {
-    if (!desc->folder) return true;
+    if (!desc->folder || gpuc_is_verbatim()) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;
     for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {
@@ -22985,7 +23768,8 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
         const bool faulty = compiler->second && !gpuc_build_trial(compiler, compiler->second, &first.log);
         status = faulty ? GPUC_BROKEN : trial;
         shown = &second.text;
-    } else if (status == GPUC_REJECTED && compiler->second && !gpuc_names_standard(desc->options)) {
+    } else if (status == GPUC_REJECTED && compiler->second && !gpuc_names_standard(desc->options) &&
+               !gpuc_is_verbatim()) {
         gpuc_text_truncate(&second.text, 0);
         status = compiler->build(compiler->self, compiler->second, desc, code, &second.log);
         if (!status) gpuc_note_standard(compiler, gpuc_text_string(&first.text), log);
@@ -23219,7 +24003,7 @@ static bool gpuc_may_be_of_toolchain(const char *name)
     const char *ending = strrchr(name, '.');
     return strstr(name, ".so.") || (ending && gpuc_has_word(".so .dll .DLL .bc .rtl .pch .h .hpp", ending)) ||
            gpuc_starts_with(name, "clang") || gpuc_starts_with(name, "llvm-spirv") ||
-           gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas", name);
+           gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas nvcc hipcc", name);
 }
 
 static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
@@ -25598,13 +26382,14 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     *code = given;
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
     if (!source->code && !gpuc_language_of(source->path, &code->language))
-        return gpuc_stop(test, "%s must end in .cl, .cu, .hip, .spv, .ptx, .cubin or .hsaco", source->path);
+        return gpuc_stop(test, "%s must end in .cl, .cu, .cuh, .hip, .spv, .ptx, .cubin or .hsaco",
+                         source->path);
     if ((source->path && !gpuc_read_source_file(test, source, code)) || !code->code) return false;
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
         return true;
 
     /* Compilers accept a byte order mark only at the start, where the #line that names the source will go. */
-    if (code->size >= 3 && memcmp(code->code, "\xEF\xBB\xBF", 3) == 0) {
+    if (!gpuc_is_verbatim() && code->size >= 3 && memcmp(code->code, "\xEF\xBB\xBF", 3) == 0) {
         code->code += 3;
         code->size -= 3;
     }
@@ -25642,7 +26427,8 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
     gpuc_put_build_log(&log, source, program);
     /* A baseline may excuse a compiler's fault, but not a missing header. */
     if (!may_lack_header &&
-        (strstr(program->log, "' file not found") || strstr(program->log, "open source file")))
+        (strstr(program->log, "' file not found") || strstr(program->log, "open source file") ||
+         strstr(program->log, "name its folder with -I")))
         gpuc_stop(test, "%s", log.data);
     else
         gpuc_fail(test, "%s", log.data);

@@ -53,9 +53,21 @@ static void gpuc_cu_add_hiprtc_places(const gpuc_cu_driver *driver, gpuc_cu_sear
     if (runtime) gpuc_add_word(&search->places, runtime);
 }
 
+static void gpuc_cu_put_hipcc_options(const gpuc_cu_rtc *rtc GPUC_IMPL_MAYBE_UNUSED,
+                                      const gpuc_program_desc *desc GPUC_IMPL_MAYBE_UNUSED,
+                                      const char *scratch GPUC_IMPL_MAYBE_UNUSED, gpuc_text *options)
+{
+    gpuc_text_put(options, "-x hip --cuda-device-only --no-gpu-bundle-output -c -O3 -fno-crash-diagnostics "
+                           "-include hip/hip_runtime.h @");
+}
+
 static gpuc_status gpuc_cu_load_hiprtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
 {
     static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_HIP_NAME)};
+    static const gpuc_cu_offline hipcc = {
+        "hipcc amdclang++ clang++", "hipcc, which comes with ROCm: install it, or set ROCM_PATH",
+        "ROCm's headers (rocm-hip-sdk from AMD, or libamdhip64-dev on Debian)", gpuc_cu_put_hipcc_options};
+    rtc->offline = &hipcc;
     gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
     return gpuc_cu_load_next(search, names, &rtc->calls, sizeof rtc->calls);
 }

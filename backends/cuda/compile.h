@@ -11,6 +11,17 @@ GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gp
 
 /* CUDA C++ */
 
+/* nvcc or hipcc. */
+typedef struct {
+    const char *names;   /* of programs that will do, between spaces */
+    const char *advice;  /* if it is missing */
+    const char *headers; /* what to install if one of the toolkit's headers is */
+    /* Appends the options that make code for the device, and keep any PTX in `scratch`. They end with what
+     * goes before the path of a response file for the preprocessor. */
+    void (*put_options)(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc, const char *scratch,
+                        gpuc_text *options);
+} gpuc_cu_offline;
+
 /* NVRTC or hipRTC, as chosen for one device. */
 struct gpuc_cu_rtc {
     gpuc_cu_rtc_calls calls;
@@ -18,6 +29,7 @@ struct gpuc_cu_rtc {
     gpuc_text remarks; /* why there is none; or a note, if it is not the one that the user named */
     gpuc_text target;  /* as an option */
     gpuc_names includes;
+    const gpuc_cu_offline *offline;
 };
 
 /* The architecture that the options name, such as "sm_90a". It is empty if they name none. */
@@ -33,6 +45,29 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
                                               gpuc_log *log);
 /* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
+
+/* Sets the pointees from a list of C++ types, if it has one for each parameter. Returns where the list ends.
+ */
+GPUC_INTERNAL const char *gpuc_cu_set_pointees(gpuc_code_kernel *kernel, const char *types);
+
+/* What any working compiler takes. */
+#define GPUC_CU_TRIAL "__global__ void empty() {}\n"
+/* Adds the target and the version of C++, unless the user's options, which are among the words, name them. */
+GPUC_INTERNAL void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
+                                        gpuc_names *words);
+/* NVIDIA's compilers write a place as "file(5):". This prints it as all others do: "file:5:". */
+GPUC_INTERNAL void gpuc_cu_print_errors(const char *errors, gpuc_log *log);
+GPUC_INTERNAL gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search);
+/* Fills the entry with the code, a symbol for each name as its facts, and the notes. */
+GPUC_INTERNAL gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                          const gpuc_names *names, gpuc_cache_entry *entry);
+/* Fills `code`, and saves it in the cache under `what`. GPUC_ABSENT says what to install. */
+GPUC_INTERNAL gpuc_status gpuc_cu_compile_offline(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                                  const gpuc_names *names, const char *what, gpuc_text *code,
+                                                  gpuc_log *log);
+/* Appends what that saved, if it still holds. */
+GPUC_INTERNAL bool gpuc_cu_recall_offline(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                          const char *what, gpuc_text *code);
 
 /* OpenCL C */
 

@@ -10,7 +10,7 @@ void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
     for (size_t i = 0; i < program->kernels.count; i++)
         if (program->kernels.items[i] == kernel)
             program->kernels.items[i] = program->kernels.items[--program->kernels.count];
-    free(kernel->declared.parameters.items);
+    gpuc_code_free_parameters(&kernel->declared);
     free(kernel->symbol);
     free(kernel);
 }
@@ -22,8 +22,7 @@ static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wa
         const char *symbol = code_info->kernels.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
-        if (!gpuc_demangle_name(symbol, &names)) gpuc_text_put(&names, "<...>");
-        if (gpuc_starts_with(symbol, "_Z")) gpuc_text_printf(&names, " (%s)", symbol);
+        if (gpuc_demangle(symbol, &names, NULL)) gpuc_text_printf(&names, " (%s)", symbol);
     }
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
                names.size ? names.data : "none");
@@ -59,7 +58,9 @@ static gpuc_status gpuc_cu_ask_parameters(gpuc_cu_kernel *kernel, gpuc_log *log)
             driver->calls.parameter_info(kernel->function, declared->parameters.count, &offset, &size);
         if (result == GPUC_CU_INVALID_VALUE) break;
         if (GPUC_CU_CHECK(driver, parameter_info, result, log)) return GPUC_BROKEN;
-        GPUC_PUSH(gpuc_parameter, declared->parameters)->size = size;
+        const gpuc_parameter parameter = {GPUC_PARAMETER_UNKNOWN, size, NULL, NULL};
+        const gpuc_pointee unknown = GPUC_ZEROED;
+        gpuc_code_add_parameter(declared, parameter, unknown);
     }
     return GPUC_OK;
 }
@@ -76,6 +77,10 @@ static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_i
             return GPUC_BROKEN;
     if (!kernel->declared.has_parameters && gpuc_cu_ask_parameters(kernel, log)) return GPUC_BROKEN;
 
+    gpuc_text types = GPUC_ZEROED;
+    if (!kernel->declared.is_declared && gpuc_demangle(kernel->symbol, NULL, &types))
+        gpuc_cu_set_pointees(&kernel->declared, gpuc_text_string(&types));
+    gpuc_text_free(&types);
     gpuc_code_describe(&kernel->declared, info);
     info->max_group_items = (uint32_t)values[0];
     if (kernel->declared.max_group_items)
@@ -109,6 +114,7 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
     if (entry) {
         made->declared = *entry;
         memset(&made->declared.parameters, 0, sizeof made->declared.parameters);
+        memset(&made->declared.pointees, 0, sizeof made->declared.pointees);
         gpuc_cu_copy_parameters(&made->declared, entry);
     }
     status = gpuc_cu_bind_kernel(made, log);

@@ -5,6 +5,7 @@
 #include "src/os/system.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const char *gpuc_cu_nvidia_error_name(const gpuc_cu_driver *driver, int code)
 {
@@ -67,11 +68,25 @@ static void gpuc_cu_load_nvrtc_built_ins(const gpuc_cu_rtc_calls *calls)
     gpuc_names_free(&files);
 }
 
+static void gpuc_cu_put_nvcc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
+                                     const char *scratch, gpuc_text *options)
+{
+    const gpuc_cu_target named = gpuc_cu_named_target(desc->options);
+    const bool is_virtual = strstr(*named.name ? named.name : rtc->target.data, "compute_") != NULL;
+    gpuc_text_printf(options, "-x cu %s --keep --keep-dir %s -Xcompiler=@", is_virtual ? "-ptx" : "-cubin",
+                     scratch);
+}
+
 /* An NVRTC that a variable names wins, and else the one that comes nearest to the device. If it does not know
  * the device, it makes PTX for an older one, which the driver compiles. */
 static gpuc_status gpuc_cu_load_nvrtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
 {
     static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    static const gpuc_cu_offline nvcc = {
+        "nvcc", "nvcc, with a host C++ compiler: install it, or set CUDA_HOME",
+        "the toolkit's headers (cuda-toolkit from NVIDIA or conda-forge, or nvidia-cuda-toolkit on Debian)",
+        gpuc_cu_put_nvcc_options};
+    rtc->offline = &nvcc;
     const gpuc_cu_driver *driver = device->driver;
     const int wanted = device->architecture;
     gpuc_cu_rtc_calls calls;
@@ -89,7 +104,8 @@ static gpuc_status gpuc_cu_load_nvrtc(const gpuc_cu_device *device, gpuc_cu_sear
         rtc->calls = calls;
         is_named = search->next <= search->named;
     }
-    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
+    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best && best != wanted ? "compute" : "sm",
+                     best ? best : wanted);
     if (best) gpuc_cu_load_nvrtc_built_ins(&rtc->calls);
     if (is_named) return GPUC_OK;
 

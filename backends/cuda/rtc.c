@@ -1,17 +1,26 @@
 /* CUDA C++ through NVRTC and hipRTC. */
 #include "backends/cuda/compile.h"
+#include "backends/tools.h"
 #include "src/compile/options.h"
 #include "src/compile/toolchain.h"
+#include "src/compile/workarounds.h"
 #include "src/os/system.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Under --verbatim, a source gets only the options that it cannot do without. */
+static bool gpuc_cu_adds_folders(const gpuc_program_desc *desc)
+{
+    return !gpuc_is_verbatim() || strstr(desc->code, "include");
+}
+
 gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
 {
-    gpuc_add_word(words, gpuc_new_salt().option);
-    if (desc->folder) *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
+    if (!gpuc_is_verbatim()) gpuc_add_word(words, gpuc_new_salt().option);
+    if (desc->folder && gpuc_cu_adds_folders(desc))
+        *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
     return gpuc_parse_options(desc->options, words, log);
 }
 
@@ -76,7 +85,7 @@ static void gpuc_cu_find_headers(const gpuc_cu_vendor *vendor, const char *home,
     gpuc_names_free(&roots);
 }
 
-static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search)
+gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search)
 {
     const gpuc_cu_vendor *vendor = device->driver->vendor;
     gpuc_cu_rtc *rtc = GPUC_NEW(gpuc_cu_rtc, 1);
@@ -113,8 +122,7 @@ static int gpuc_cu_rtc_fetch(void *program, int (*measure)(void *, size_t *), in
     return result;
 }
 
-/* NVRTC writes a place as "file(5):", and every other compiler as "file:5:". */
-static void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
+void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
 {
     while (*errors) {
         const size_t size = strcspn(errors, "\n");
@@ -157,16 +165,15 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
     return GPUC_REJECTED;
 }
 
-static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
-                                       gpuc_names *words, gpuc_log *log)
+void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc, gpuc_names *words)
 {
-    const gpuc_status status = gpuc_cu_option_words(desc, words, log);
-    if (!*gpuc_cu_named_target(desc->options).name) gpuc_add_word(words, rtc->target.data);
-    if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std"))
+    if (!*gpuc_cu_named_target(desc->options).name && !gpuc_last_option(words, "-gencode"))
+        gpuc_add_word(words, rtc->target.data);
+    if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-std=c++17");
-    for (size_t i = 0; i < rtc->includes.count; i++)
-        gpuc_add_word(words, rtc->includes.items[i]);
-    return status;
+    /* Without this, compute-sanitizer cannot name a kernel's line. */
+    if (gpuc_under_compute_sanitizer() && gpuc_starts_with(rtc->target.data, "--gpu") && !gpuc_is_verbatim())
+        gpuc_add_word(words, "-lineinfo");
 }
 
 static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
@@ -182,9 +189,14 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     gpuc_text file = GPUC_ZEROED;
     if (desc->folder && rtc->calls.ptx) gpuc_text_printf(&file, "%s/", desc->folder);
     gpuc_text_put(&file, "kernels.cu");
-    gpuc_status status = gpuc_cu_rtc_options(rtc, desc, &options, log);
+    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
+    gpuc_cu_add_defaults(rtc, desc, &options);
+    for (size_t i = 0; i < rtc->includes.count && gpuc_cu_adds_folders(desc); i++)
+        gpuc_add_word(&options, rtc->includes.items[i]);
+    const int replaced = gpuc_is_verbatim() ? 0 : 2;
     if (!status)
-        status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, 2, empty, headers), log);
+        status =
+            GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, replaced, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
     if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, &result->code, log);
@@ -201,8 +213,7 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
 
 static bool gpuc_cu_rtc_builds_trial(const gpuc_cu_rtc *rtc, const char *options)
 {
-    static const char trial[] = "__global__ void empty() {}\n";
-    const gpuc_program_desc desc = {GPUC_CUDA_CPP, trial, sizeof trial - 1, options, NULL};
+    const gpuc_program_desc desc = {GPUC_CUDA_CPP, GPUC_CU_TRIAL, strlen(GPUC_CU_TRIAL), options, NULL};
     const gpuc_names none = GPUC_ZEROED;
     gpuc_cache_entry result = GPUC_ZEROED;
     result.notes = gpuc_new_text_log();
@@ -246,9 +257,8 @@ static bool gpuc_cu_is_other_processor(const gpuc_cu_device *device, const char 
            (size != strcspn(device->target, ":") || strncmp(target, device->target, size) != 0);
 }
 
-/* Fills the entry with the code, a symbol for each name as its facts, and the notes. */
-static gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                   const gpuc_names *names, gpuc_cache_entry *entry)
+gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                            const gpuc_names *names, gpuc_cache_entry *entry)
 {
     const gpuc_cu_rtc *rtc = device->rtc;
     gpuc_log *log = &entry->notes.log;
@@ -267,30 +277,4 @@ static gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_prog
     }
     const gpuc_status status = gpuc_cu_rtc_compile(rtc, desc, names, entry);
     return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.name, log) : status;
-}
-
-gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
-{
-    /* The compiler's possible places are part of the key, so that a new toolkit is noticed. */
-    gpuc_text what = gpuc_new_text("CUDA C++");
-    gpuc_cu_search search = GPUC_ZEROED;
-    device->driver->vendor->add_rtc_places(device->driver, &search);
-    for (size_t i = 0; i < search.places.count; i++)
-        gpuc_text_printf(&what, "\n%s", search.places.items[i]);
-    for (size_t i = 0; i < names->count; i++)
-        gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
-    gpuc_cache_entry entry;
-    gpuc_status status = GPUC_OK;
-    if (!gpuc_cache_lookup(&entry, &device->cache, desc, what.data)) {
-        if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device, &search);
-        status = gpuc_cu_run_rtc(device, desc, names, &entry);
-        if (!status) gpuc_cache_save(&entry);
-    }
-    for (size_t i = 0; symbols && i < entry.facts.count; i++)
-        gpuc_add_word(symbols, entry.facts.items[i]);
-    gpuc_cache_close(&entry, code, log);
-    gpuc_cu_end_search(&search);
-    gpuc_text_free(&what);
-    return status;
 }

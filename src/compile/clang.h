@@ -13,20 +13,16 @@ typedef struct {
 
 /* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
  * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang,
-                                                                 gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
 
 /* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
  * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
  * refuses the source or the options, GPUC_ABSENT if it is too old, GPUC_BROKEN if it crashes. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_run_clang(const gpuc_clang *clang,
-                                                                const char *const *target,
-                                                                const gpuc_program_desc *desc,
-                                                                gpuc_text *output, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
+                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
 
 /* Runs one of LLVM's tools and appends its output. It fails as gpuc_run_clang does. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_run_llvm_tool(const char *const *command,
-                                                                    const void *input, size_t size,
-                                                                    gpuc_text *output, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
+                                             gpuc_text *output, gpuc_log *log);
 
 #endif

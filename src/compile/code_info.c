@@ -3,12 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+void gpuc_code_free_parameters(gpuc_code_kernel *kernel)
+{
+    free(kernel->parameters.items);
+    free(kernel->pointees.items);
+    memset(&kernel->parameters, 0, sizeof kernel->parameters);
+    memset(&kernel->pointees, 0, sizeof kernel->pointees);
+}
+
 void gpuc_code_info_free(gpuc_code_info *info)
 {
-    for (size_t i = 0; i < info->kernels.count; i++) {
-        free(info->kernels.items[i].parameters.items);
-        free(info->kernels.items[i].pointees.items);
-    }
+    for (size_t i = 0; i < info->kernels.count; i++)
+        gpuc_code_free_parameters(&info->kernels.items[i]);
     free(info->kernels.items);
     gpuc_names_free(&info->variables);
     gpuc_names_free(&info->imports);

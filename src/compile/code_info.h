@@ -38,6 +38,7 @@ typedef struct {
 #define GPUC_RANGE_VARIABLE "gpuc_launch"
 
 GPUC_INTERNAL void gpuc_code_info_free(gpuc_code_info *info);
+GPUC_INTERNAL void gpuc_code_free_parameters(gpuc_code_kernel *kernel);
 /* NULL if no kernel has that symbol. */
 GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info, const char *symbol);
 /* Sets the parameters and pointees, which then point into `kernel`, the required group and the cluster. */

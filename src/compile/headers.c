@@ -1,6 +1,7 @@
 #include "src/compile/headers.h"
 #include "src/compile/options.h"
 #include "src/compile/paths.h"
+#include "src/compile/workarounds.h"
 #include "src/os/cache_dir.h"
 
 #include <errno.h>
@@ -163,6 +164,17 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     return walk;
 }
 
+void gpuc_put_headers(gpuc_text *to, const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = gpuc_walk_headers(desc);
+    for (size_t i = 0; i < walk.files.count; i++) {
+        gpuc_text_put(to, "\n\n");
+        gpuc_os_read_file(walk.files.items[i], GPUC_LARGEST_HEADER, to);
+    }
+    gpuc_names_free(&walk.folders);
+    gpuc_names_free(&walk.files);
+}
+
 gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 {
     gpuc_header_walk walk = gpuc_walk_headers(desc);
@@ -215,7 +227,7 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies, gpuc_log *log)
 {
-    if (!desc->folder) return true;
+    if (!desc->folder || gpuc_is_verbatim()) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;
     for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {

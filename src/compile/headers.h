@@ -18,6 +18,9 @@ typedef GPUC_LIST(gpuc_aliased_path) gpuc_aliases;
 /* A digest of the headers' present texts, and not of their paths. */
 GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
 
+/* Appends those texts, each on lines of its own. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_put_headers(gpuc_text *to, const gpuc_program_desc *desc);
+
 /* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
  * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
  * and the copies to name the aliases. False, with the reason, if that cannot be done. */

@@ -1,6 +1,7 @@
 #include "src/compile/standards.h"
 #include "src/base/log.h"
 #include "src/compile/options.h"
+#include "src/compile/workarounds.h"
 
 #include <string.h>
 
@@ -60,7 +61,8 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
         const bool faulty = compiler->second && !gpuc_build_trial(compiler, compiler->second, &first.log);
         status = faulty ? GPUC_BROKEN : trial;
         shown = &second.text;
-    } else if (status == GPUC_REJECTED && compiler->second && !gpuc_names_standard(desc->options)) {
+    } else if (status == GPUC_REJECTED && compiler->second && !gpuc_names_standard(desc->options) &&
+               !gpuc_is_verbatim()) {
         gpuc_text_truncate(&second.text, 0);
         status = compiler->build(compiler->self, compiler->second, desc, code, &second.log);
         if (!status) gpuc_note_standard(compiler, gpuc_text_string(&first.text), log);

@@ -35,7 +35,7 @@ static bool gpuc_may_be_of_toolchain(const char *name)
     const char *ending = strrchr(name, '.');
     return strstr(name, ".so.") || (ending && gpuc_has_word(".so .dll .DLL .bc .rtl .pch .h .hpp", ending)) ||
            gpuc_starts_with(name, "clang") || gpuc_starts_with(name, "llvm-spirv") ||
-           gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas", name);
+           gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas nvcc hipcc", name);
 }
 
 static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)

@@ -1,4 +1,5 @@
 #include "src/kernel/sources.h"
+#include "src/compile/workarounds.h"
 #include "src/os/file.h"
 
 #include <errno.h>
@@ -36,13 +37,14 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     *code = given;
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
     if (!source->code && !gpuc_language_of(source->path, &code->language))
-        return gpuc_stop(test, "%s must end in .cl, .cu, .hip, .spv, .ptx, .cubin or .hsaco", source->path);
+        return gpuc_stop(test, "%s must end in .cl, .cu, .cuh, .hip, .spv, .ptx, .cubin or .hsaco",
+                         source->path);
     if ((source->path && !gpuc_read_source_file(test, source, code)) || !code->code) return false;
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
         return true;
 
     /* Compilers accept a byte order mark only at the start, where the #line that names the source will go. */
-    if (code->size >= 3 && memcmp(code->code, "\xEF\xBB\xBF", 3) == 0) {
+    if (!gpuc_is_verbatim() && code->size >= 3 && memcmp(code->code, "\xEF\xBB\xBF", 3) == 0) {
         code->code += 3;
         code->size -= 3;
     }
@@ -80,7 +82,8 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
     gpuc_put_build_log(&log, source, program);
     /* A baseline may excuse a compiler's fault, but not a missing header. */
     if (!may_lack_header &&
-        (strstr(program->log, "' file not found") || strstr(program->log, "open source file")))
+        (strstr(program->log, "' file not found") || strstr(program->log, "open source file") ||
+         strstr(program->log, "name its folder with -I")))
         gpuc_stop(test, "%s", log.data);
     else
         gpuc_fail(test, "%s", log.data);

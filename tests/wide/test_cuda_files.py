@@ -1,0 +1,136 @@
+"""CUDA and HIP files as libraries hold them, through the real nvcc and hipcc, under a driver that runs nothing."""
+
+import subprocess
+import time
+
+from support.building import DEPS, program
+from support.cuda import cuda_program, dry_cuda, dry_hip
+from support.running import Run, run
+from support.runtimes import NO_OPENCL, Variables
+from wide.test_cuda_toolkits import ROCM_5, InFolder
+
+NVCC = DEPS / "nvcc" / "bin" / "nvcc"
+KERNELS = """
+struct pair { int a, b; };
+enum colour { red, green };
+typedef float real;
+template <class T> __device__ T twice(T x) { return x + x; }
+namespace { __device__ int calls; __global__ void hidden(long long *n) { *n = calls++; } }
+extern "C" __global__ void plain(const real *, pair, unsigned short *, const pair *, float *const *) {}
+namespace ns {
+template <class T, int N, bool B = true> static __global__ void sum(const T *__restrict__, T *, pair, colour) {}
+}
+template <class T, T (*F)(T), class... More> __global__ void map(const T *, float4 *, T, More...) {}
+"""
+HOST = """
+#include <stdint.h>
+#include <type_traits>
+#include <vector>
+std::vector<int> launch() {
+    ns::sum<float, -64><<<1, 1>>>(0, 0, {}, red);
+    map<double, twice<double>, int, const char *><<<1, 1>>>(0, 0, 0, 0, 0);
+    return {};
+}
+"""
+MADE = {"hidden": "p8:i8", "ns::sum<float,-64, true>": "p8:const r4, p8:r4, s8, i4",
+        "map<double, twice<double>, int, char const*>": "p8:const r8, p8:r4, r8, i4, p8:const i1"}
+ASKED = {"plain": "p8:const r4, s8, p8:i2, p8:const ?0, p8:const ?0", "ns::sum<real, -64>": MADE["ns::sum<float,-64, true>"],
+         "ns::sum<unsigned, 1 + 1>": "p8:const i4, p8:i4, s8, i4"}
+
+
+class Files(InFolder):
+    def setUp(self) -> None:
+        super().setUp()
+        self.put("bin/nvcc", f'#!/bin/sh\necho >> "{self.at("runs")}"\nexec "{NVCC}" "$@"\n').chmod(0o755)
+        (self.folder / "scratch").mkdir()
+        self.env = dry_cuda() | {"PATH": f"{self.at('bin')}:/usr/bin:/bin", "TMPDIR": self.at("scratch"),
+                                 "GPUCHECK_CACHE_DIR": self.at("cache")}
+        # Nothing is cached by a compiler that is as new as the process.
+        time.sleep(0.05)
+
+    def describe(self, file: str, names: str, *flags: str, options: str = "", env: Variables | None = None) -> Run:
+        self.put("runs", "")
+        variables = {"KERNEL_FILE": self.at(file), "KERNEL_NAMES": names, "KERNEL_OPTIONS": options}
+        done = run(cuda_program("describe_file"), "--in-process", "--quick", *flags, env=(env or self.env) | variables,
+                   cwd=self.folder)
+        self.assertEqual(list(self.folder.glob("scratch/gpucheck*")), [])
+        return done
+
+    def runs(self) -> int:
+        return (self.folder / "runs").read_text().count("\n")
+
+    def assert_describes(self, file: str, kernels: dict[str, str], *flags: str, env: Variables | None = None) -> None:
+        done = self.describe(file, ";".join(kernels), *flags, env=env)
+        done.assert_passed()
+        for name, parameters in kernels.items():
+            self.assertIn(f"{name}({parameters})", done.output.splitlines())
+
+    def test_instances_that_the_file_has_take_one_run_and_others_one_each(self) -> None:
+        self.put("k.cuh", KERNELS + HOST)
+        for kernels, runs in [(MADE, 1), (MADE | ASKED, 4), (MADE | ASKED, 0)]:
+            self.assert_describes("k.cuh", kernels)
+            self.assertEqual(self.runs(), runs)
+
+    def test_nvrtc_keeps_what_it_can_take(self) -> None:
+        self.put("k.cu", KERNELS)
+        self.assert_describes("k.cu", MADE | ASKED)
+        self.assertEqual(self.runs(), 0)
+
+    def test_hipcc(self) -> None:
+        self.put("k.hip", "#include <hip/hip_runtime.h>\n" + KERNELS + HOST)
+        self.assert_describes("k.hip", MADE | ASKED, f"--library=hip={dry_hip(*ROCM_5)}", env=NO_OPENCL)
+
+    def test_ptx_takes_the_names_of_instances(self) -> None:
+        subprocess.run([NVCC, "-ptx", "-arch=compute_90", self.put("k.cu", KERNELS + HOST), "-o", self.at("k.ptx")],
+                       check=True, capture_output=True)
+        done = self.describe("k.ptx", "ns::sum<float, -64, true>;ns::sum<int, 1, true>",
+                             env=self.env | {"DRY_CUDA_VERSION": "13020"})
+        self.assert_says(done, 1, r"true>\(\S8:const r4, \S8:r4, s8, i4\)", "the program has .*ns::sum<float, -64, true>")
+
+    def test_an_edit_to_any_header_is_noticed(self) -> None:
+        self.put("a $b/k.cu", '#include <stdio.h>\n#include "near.h"\n#include <far.h>\n__global__ void k(NEAR, FAR) {}')
+        self.put("a $b/stdio.h", "#error hidden")
+        self.put("system/far.h", "#include <farther.h>")
+        for name, text, parameters, runs in [("system/farther.h", "#define FAR char", "", 0),
+                                             ("more/near.h", "#define NEAR int", "i4, i1", 1),
+                                             ("other.h", "", "i4, i1", 0),
+                                             ("system/farther.h", "#define FAR long", "i4, i8", 1),
+                                             ("a $b/near.h", "#define NEAR float", "r4, i8", 1)]:
+            self.put(name, text)
+            if parameters:
+                done = self.describe("a $b/k.cu", "k", options="-I more", env=self.env | {"CPATH": self.at("system")})
+                self.assertEqual((f"k({parameters})" in done.output, self.runs()), (True, runs), done.output)
+
+    def test_options_stay_text(self) -> None:
+        text = f"$(touch {self.at('ran')}), `touch {self.at('ran')}` \\\\ 'a'"
+        self.put("k.cu", f'#include <string_view>\nstatic_assert(std::string_view(TEXT) == "{text}");\n'
+                         "static_assert(__cplusplus > 201703);\n__global__ void k() {}")
+        self.describe("k.cu", "k", options=f'"-DTEXT=\\"{text}\\"" -std=c++20 --use_fast_math -Xptxas=-O1').assert_passed()
+        self.assert_says(self.describe("k.cu", "k", options=f'-Xcompiler "$(touch {self.at("ran")})"'), 1, "to a shell")
+        self.assertFalse((self.folder / "ran").exists())
+
+    def test_a_real_error_gets_the_log_that_names_it(self) -> None:
+        self.put("k.cu", "#include <stdint.h>\n__global__ void k(int32_t *v) { *v = nothing; }")
+        done = self.describe("k.cu", "k")
+        self.assert_says(done, 1, 'file:2: error: identifier "nothing" is undefined', "line 2 of file: __global__")
+        self.assertNotIn("open source file", done.output)
+        self.put("k.cu", "#include <stdint.h>\n#include <nvshmem.h>")
+        self.assert_says(self.describe("k.cu", "k"), 1, "if nvshmem.h is part of CUDA's toolkit, install")
+
+    def test_an_expected_error_in_a_test_starts_no_nvcc(self) -> None:
+        self.put("runs", "")
+        run(cuda_program("signatures"), "--filter=cpp.options", env=self.env).assert_passed()
+        self.assertEqual(self.runs(), 0)
+
+    def test_an_nvcc_that_cannot_be_used_is_a_skip_only_for_what_needs_it(self) -> None:
+        self.put("host.cu", "#include <math.h>\n__global__ void k() {}")
+        self.put("wrong.cu", "__global__ void k() { nothing; }")
+        self.assert_says(self.describe("host.cu", "k", "--verbatim"), 77, "no second attempt")
+        self.assert_says(self.describe("host.cu", "k", env=self.env | {"DRY_CUDA_VERSION": "12040"}), 77, "nvcc is too new")
+        no_gcc = self.env | {"PATH": self.at("bin")}
+        self.assert_says(self.describe("host.cu", "k", env=no_gcc), 77, "need nvcc, with a host C\\+\\+ compiler: install")
+        self.assert_says(self.describe("wrong.cu", "k", env=no_gcc), 1, '"nothing" is undefined')
+
+    def test_the_example_builds(self) -> None:
+        done = run(program("examples/library/row_max_test.c"), "--in-process", env=self.env)
+        self.assertEqual(done.output.count("launched _Z7row_maxIiLi64"), 3, done.output)
