@@ -1993,7 +1993,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4089930768 2003369"
+#define GPUC_CODE_SUM "2590369188 2003421"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -21710,7 +21710,8 @@ static bool gpuc_is_noise(const char *entry)
         "TEMP=", "TEMPDIR=", "MAKEOVERRIDES=", "MALLOC_PERTURB_=", "MESON_TEST_", "HARNESS_", "TAP_VERSION=",
         "GITLAB_", "ACTIONS_", "JENKINS_", "HUDSON_", "BUILD_", "BUILDKITE", "JOB_", "RUN_", "GIT_",
         "EXECUTOR_NUMBER=", "SLURM", "SUDO_", "INVOCATION_ID=", "JOURNAL_STREAM=", "SYSTEMD_EXEC_PID=",
-        "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "GPUCHECK_"};
+        "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "NVIDIA-PROCESS-TRACKING", "NV_SANITIZER_",
+        "GPUCHECK_"};
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;

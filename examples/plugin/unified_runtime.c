@@ -1,5 +1,5 @@
 /* A backend for oneAPI's Unified Runtime, as a plug-in. docs/backends/plugins.md says how to build it.
- * It leaves out what include/backend.h calls optional: images, cache preferences and globals by name. */
+ * It leaves out what include/backend.h calls optional: images, cache preferences and adopted kernels. */
 #include "gpucheck.h"
 #include "to_spirv.h"
 
@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     ur_device_handle_t device;
     ur_context_handle_t handle;
+    ur_platform_handle_t platform;
 } ur_context;
 
 typedef struct ur_kernel ur_kernel;
@@ -27,6 +28,7 @@ typedef struct {
     ur_program_handle_t handle;
     char *spirv;
     size_t size;
+    char *options; /* of a module that came as SPIR-V */
     bool has_variables;
     ur_kernel *kernels;
 } ur_program;
@@ -152,7 +154,7 @@ static gpuc_status describe(void *driver, uint32_t index, gpuc_device_info *info
     info->opencl_c_version = 30;
     info->extensions = doubles ? "cl_khr_fp64" : "";
     info->opencl_c_features = doubles ? "__opencl_c_int64 __opencl_c_fp64" : "__opencl_c_int64";
-    info->capabilities = GPUC_INT64 | GPUC_LINEAR_IDS;
+    info->capabilities = GPUC_INT64 | GPUC_LINEAR_IDS | GPUC_DEVICE_GLOBALS;
     if (doubles) info->capabilities |= GPUC_FP64;
     if (floats & UR_DEVICE_FP_CAPABILITY_FLAG_DENORM) info->capabilities |= GPUC_DENORMALS;
     if (shared) info->capabilities |= GPUC_SHARED_MEMORY;
@@ -163,7 +165,9 @@ static gpuc_status create_context(void *driver, uint32_t index, bool primary, vo
 {
     (void)primary;
     ur_context made = {.device = ((ur_device *)driver)[index].handle};
-    if (MUST(urContextCreate, 1, &made.device, NULL, &made.handle)) return GPUC_BROKEN;
+    if (MUST(urDeviceGetInfo, made.device, UR_DEVICE_INFO_PLATFORM, sizeof(void *), &made.platform, NULL) ||
+        MUST(urContextCreate, 1, &made.device, NULL, &made.handle))
+        return GPUC_BROKEN;
     *context = copy_of(&made, sizeof made);
     return GPUC_OK;
 }
@@ -217,6 +221,38 @@ static gpuc_status fill_memory(void *queue, gpuc_region to, uint32_t pattern, gp
 
 /* Programs and kernels */
 
+/* Sets each --spec-const=ID:TYPE:VALUE among the options, and blanks it out. */
+static gpuc_status specialize(ur_program_handle_t program, char *options, gpuc_log *log)
+{
+    for (char *word; (word = strstr(options, "--spec-const=")) != NULL;
+         memset(word, ' ', strcspn(word, " "))) {
+        char *at = strchr(word, '=') + 1, *end = NULL;
+        union {
+            uint64_t integer;
+            float f32;
+            double f64;
+        } value = {0};
+        ur_specialization_constant_info_t constant = {.id = (uint32_t)strtoul(at, &at, 10), .pValue = &value};
+        const bool is_real = strncmp(at, ":f", 2) == 0;
+        if (is_real || strncmp(at, ":i", 2) == 0) constant.size = (strtoul(at + 2, &at, 10) + 7) / 8;
+        if (constant.size - 1 < sizeof value && *at++ == ':') {
+            if (!is_real)
+                value.integer = strtoull(at, &end, 0);
+            else if (constant.size == sizeof(float))
+                value.f32 = strtof(at, &end);
+            else
+                value.f64 = strtod(at, &end);
+        }
+        if (!end || end == at || (*end && *end != ' ')) {
+            log->print(log, "%.*s is not --spec-const=ID:TYPE:VALUE\n", (int)strcspn(word, " "), word);
+            return GPUC_REJECTED;
+        }
+        const gpuc_status status = ASK(urProgramSetSpecializationConstants, program, 1, &constant);
+        if (status) return status;
+    }
+    return GPUC_OK;
+}
+
 /* Changes the program's handle only on success. */
 static gpuc_status load(ur_program *program, gpuc_log *log)
 {
@@ -224,22 +260,27 @@ static gpuc_status load(ur_program *program, gpuc_log *log)
     ur_program_handle_t handle;
     if (MUST(urProgramCreateWithIL, context->handle, program->spirv, program->size, NULL, &handle))
         return GPUC_BROKEN;
+    char *options = copy_of(program->options, strlen(program->options) + 1);
+    gpuc_status status = specialize(handle, options, log);
+    const ur_result_t result = status ? UR_RESULT_SUCCESS : urProgramBuild(context->handle, handle, options);
+    free(options);
     /* Any other error, such as a missing compiler, must not pass for the build error that a test expects. */
-    const ur_result_t result = urProgramBuild(context->handle, handle, "");
-    const gpuc_status status =
-        check(result, "urProgramBuild",
-              result == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE ? GPUC_REJECTED : GPUC_BROKEN, log);
+    if (result)
+        status = check(result, "urProgramBuild",
+                       result == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE ? GPUC_REJECTED : GPUC_BROKEN, log);
     if (!status) {
         program->handle = handle;
         return GPUC_OK;
     }
-    PRINT_TEXT(urProgramGetBuildInfo, handle, context->device, UR_PROGRAM_BUILD_INFO_LOG);
+    if (result) PRINT_TEXT(urProgramGetBuildInfo, handle, context->device, UR_PROGRAM_BUILD_INFO_LOG);
     return MUST(urProgramRelease, handle) ? GPUC_BROKEN : status;
 }
 
 static gpuc_status build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
-    ur_program made = {.context = context, .size = desc->size};
+    const char *options = desc->language == GPUC_SPIRV ? desc->options : "";
+    ur_program made = {
+        .context = context, .size = desc->size, .options = copy_of(options, strlen(options) + 1)};
     gpuc_status status = GPUC_OK;
     if (desc->language == GPUC_SPIRV) {
         made.spirv = copy_of(desc->code, desc->size);
@@ -252,6 +293,7 @@ static gpuc_status build(void *context, const gpuc_program_desc *desc, void **pr
     if (!status) status = load(&made, log);
     if (status) {
         free(made.spirv);
+        free(made.options);
         return status;
     }
     made.has_variables = has_variables(made.spirv, made.size);
@@ -259,20 +301,44 @@ static gpuc_status build(void *context, const gpuc_program_desc *desc, void **pr
     return GPUC_OK;
 }
 
-/* A new program has new variables. gpucheck holds our kernel structs, so the handles in them may change. */
+/* A new program has new variables, and a new kernel no arguments. gpucheck holds our kernel structs, so the
+ * handles in them may change. */
 static gpuc_status reset_program(void *queue, void *program, gpuc_log *log)
 {
     (void)queue;
     ur_program *self = program;
-    if (!self->has_variables) return GPUC_OK;
     ur_program_handle_t stale = self->handle;
-    if (load(self, log)) return GPUC_BROKEN;
+    if (self->has_variables && load(self, log)) return GPUC_BROKEN;
     for (ur_kernel *kernel = self->kernels; kernel; kernel = kernel->next) {
         ur_kernel_handle_t old = kernel->handle;
         if (MUST(urKernelCreate, self->handle, kernel->name, &kernel->handle) || MUST(urKernelRelease, old))
             return GPUC_BROKEN;
     }
-    return MUST(urProgramRelease, stale);
+    return self->has_variables ? MUST(urProgramRelease, stale) : GPUC_OK;
+}
+
+static gpuc_status copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                               gpuc_region region, gpuc_log *log)
+{
+    const ur_program *self = program;
+    gpuc_region variable = {NULL, 0, 0};
+    const ur_result_t result = urProgramGetGlobalVariablePointer(self->context->device, self->handle, name,
+                                                                 &variable.bytes, &variable.memory);
+    if (result) {
+        const bool is_lacking = result == UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
+        log->print(log,
+                   is_lacking ? "the driver cannot find %s, or any variable: "
+                              : "the program exports no variable named %s: ",
+                   name);
+        return check(result, "urProgramGetGlobalVariablePointer", is_lacking ? GPUC_ABSENT : GPUC_REJECTED,
+                     log);
+    }
+    if (variable.bytes != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, variable.bytes, region.bytes);
+        return GPUC_REJECTED;
+    }
+    return direction == GPUC_FROM_REGION ? copy_memory(queue, variable, region, log)
+                                         : copy_memory(queue, region, variable, log);
 }
 
 /* The runtime tells only the number of parameters, so each stays GPUC_PARAMETER_UNKNOWN. */
@@ -321,15 +387,21 @@ static gpuc_status set_argument(ur_kernel_handle_t kernel, uint32_t index,
     return ASK(urKernelSetArgPointer, kernel, index, NULL, argument->handle);
 }
 
+static gpuc_status set_arguments(void *kernel, const gpuc_launch_argument *arguments, size_t count,
+                                 gpuc_log *log)
+{
+    gpuc_status status = GPUC_OK;
+    for (uint32_t i = 0; !status && i < count; i++)
+        status = set_argument(((ur_kernel *)kernel)->handle, i, &arguments[i], log);
+    return status;
+}
+
 static gpuc_status launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
-    ur_kernel_handle_t handle = ((ur_kernel *)kernel)->handle;
-    for (uint32_t i = 0; i < desc->argument_count; i++) {
-        const gpuc_status status = set_argument(handle, i, &desc->arguments[i], log);
-        if (status) return status;
-    }
-    return ASK(urEnqueueKernelLaunch, queue, handle, desc->dimensions, desc->offset, desc->size,
-               desc->group[0] ? desc->group : NULL, 0, NULL, NO_EVENTS);
+    const gpuc_status status = set_arguments(kernel, desc->arguments, desc->argument_count, log);
+    if (status) return status;
+    return ASK(urEnqueueKernelLaunch, queue, ((ur_kernel *)kernel)->handle, desc->dimensions, desc->offset,
+               desc->size, desc->group[0] ? desc->group : NULL, 0, NULL, NO_EVENTS);
 }
 
 /* Handles */
@@ -338,6 +410,8 @@ static void *native(gpuc_handle_kind kind, void *handle)
 {
     if (kind == GPUC_HANDLE_DEVICE) return ((ur_context *)handle)->device;
     if (kind == GPUC_HANDLE_CONTEXT) return ((ur_context *)handle)->handle;
+    if (kind == GPUC_HANDLE_PLATFORM) return ((ur_context *)handle)->platform;
+    if (kind == GPUC_HANDLE_PROGRAM) return ((ur_program *)handle)->handle;
     return kind == GPUC_HANDLE_KERNEL ? ((ur_kernel *)handle)->handle : handle;
 }
 
@@ -361,6 +435,7 @@ static gpuc_status release(void *context, gpuc_handle_kind kind, void *handle, g
     case GPUC_HANDLE_PROGRAM:
         status = MUST(urProgramRelease, ((ur_program *)handle)->handle);
         free(((ur_program *)handle)->spirv);
+        free(((ur_program *)handle)->options);
         break;
     case GPUC_HANDLE_QUEUE: return MUST(urQueueRelease, handle);
     default: return MUST(urUSMFree, ((ur_context *)context)->handle, handle);
@@ -397,11 +472,13 @@ const gpuc_backend *gpuc_plugin_backend(void)
         .build = build,
         .reset_program = reset_program,
         .create_kernel = create_kernel,
+        .copy_global = copy_global,
         .launch = launch,
         .release = release,
         .native = native,
         .symbol = symbol,
         .error_name = error_name,
+        .set_arguments = set_arguments,
     };
     return &backend;
 }

@@ -28,7 +28,8 @@ static bool gpuc_is_noise(const char *entry)
         "TEMP=", "TEMPDIR=", "MAKEOVERRIDES=", "MALLOC_PERTURB_=", "MESON_TEST_", "HARNESS_", "TAP_VERSION=",
         "GITLAB_", "ACTIONS_", "JENKINS_", "HUDSON_", "BUILD_", "BUILDKITE", "JOB_", "RUN_", "GIT_",
         "EXECUTOR_NUMBER=", "SLURM", "SUDO_", "INVOCATION_ID=", "JOURNAL_STREAM=", "SYSTEMD_EXEC_PID=",
-        "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "GPUCHECK_"};
+        "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "NVIDIA-PROCESS-TRACKING", "NV_SANITIZER_",
+        "GPUCHECK_"};
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;

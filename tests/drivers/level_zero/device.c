@@ -179,7 +179,8 @@ static ze_result_t get_image_properties(ze_device_handle_t device, ze_device_ima
     MAY_FAIL(zeDeviceGetImageProperties);
     REQUIRE_DEVICE(device);
     REQUIRE_TAG(images, DEVICE_IMAGE_PROPERTIES);
-    images->maxImageDims2D = is_bare() ? 0 : MAX_IMAGE_SIZE;
+    images->maxImageDims1D = images->maxImageDims2D = is_bare() ? 0 : MAX_IMAGE_SIZE;
+    images->maxImageDims3D = images->maxImageArraySlices = is_bare() ? 0 : 256;
     return ZE_RESULT_SUCCESS;
 }
 

@@ -73,6 +73,14 @@ static ze_result_t get_kernel_properties(ze_kernel_handle_t handle, ze_kernel_pr
     return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t get_kernel_name(ze_kernel_handle_t handle, size_t *size, char *name)
+{
+    MAY_FAIL(zeKernelGetName);
+    const kernel *self = live(KERNEL, handle);
+    CL(clGetKernelInfo(self->kernel, CL_KERNEL_FUNCTION_NAME, name ? *size : 0, name, size));
+    return ZE_RESULT_SUCCESS;
+}
+
 static ze_result_t set_indirect_access(ze_kernel_handle_t handle, ze_kernel_indirect_access_flags_t flags)
 {
     MAY_FAIL(zeKernelSetIndirectAccess);
@@ -198,6 +206,7 @@ TABLE(Kernel, kernel)
 {
     table->pfnCreate = create_kernel;
     table->pfnDestroy = destroy_kernel;
+    table->pfnGetName = get_kernel_name;
     table->pfnGetProperties = get_kernel_properties;
     table->pfnSetIndirectAccess = set_indirect_access;
     table->pfnSetCacheConfig = set_cache_config;

@@ -94,19 +94,28 @@ static ze_result_t create_image(ze_context_handle_t context, ze_device_handle_t 
     MAY_FAIL(zeImageCreate);
     REQUIRE_DEVICE(device);
     REQUIRE_TAG(desc, IMAGE_DESC);
-    REQUIRE(!is_bare() && desc->type == ZE_IMAGE_TYPE_2D && desc->miplevels == 0);
+    REQUIRE(!is_bare() && desc->type <= ZE_IMAGE_TYPE_3D && desc->miplevels == 0);
+    static const cl_mem_object_type types[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE1D_ARRAY,
+                                               CL_MEM_OBJECT_IMAGE2D, CL_MEM_OBJECT_IMAGE2D_ARRAY,
+                                               CL_MEM_OBJECT_IMAGE3D};
+    const size_t rows = desc->type == ZE_IMAGE_TYPE_1DARRAY ? desc->arraylevels : desc->height;
+    const size_t slices = desc->type == ZE_IMAGE_TYPE_2DARRAY ? desc->arraylevels : desc->depth;
+    REQUIRE(rows > 0 && slices > 0);
     REQUIRE(desc->width - 1 < MAX_IMAGE_SIZE && desc->height - 1 < MAX_IMAGE_SIZE);
     cl_image_format format;
     const size_t pixel = translate_format(desc->format, &format);
-    const cl_image_desc shape = {
-        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = desc->width, .image_height = desc->height};
+    const cl_image_desc shape = {.image_type = types[desc->type],
+                                 .image_width = desc->width,
+                                 .image_height = desc->height,
+                                 .image_depth = desc->depth,
+                                 .image_array_size = desc->arraylevels};
     const cl_mem_flags access =
         desc->flags & ZE_IMAGE_FLAG_KERNEL_WRITE ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
     cl_mem made =
         pixel ? clCreateImage(context_of(live(CONTEXT, context)), access, &format, &shape, NULL, NULL) : NULL;
     if (!made) return ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT;
     image *self = create(IMAGE, context, sizeof *self);
-    *self = (image){self->base, made, {desc->width, desc->height, 1}, desc->width * desc->height * pixel};
+    *self = (image){self->base, made, {desc->width, rows, slices}, desc->width * rows * slices * pixel};
     *handle = (void *)self;
     return ZE_RESULT_SUCCESS;
 }

@@ -35,6 +35,18 @@ static cl_program build(cl_context context, const module *self, gpuc_log *log)
     return NULL;
 }
 
+/* Writes a number over its default in the module, so that the native binary has it too. */
+static void specialize(const module *self, uint32_t id, const void *value)
+{
+    enum { HEADER_WORDS = 5, OP_SPEC_CONSTANT = 50, OP_DECORATE = 71, SPEC_ID = 1 };
+    uint32_t *const words = (uint32_t *)(uintptr_t)self->spirv.spirv_words, target = 0;
+    for (uint32_t *at = words + HEADER_WORDS; at < words + self->spirv_size / 4; at += *at >> 16) {
+        if ((*at & 0xffff) == OP_DECORATE && at[2] == SPEC_ID && at[3] == id) target = at[1];
+        if ((*at & 0xffff) == OP_SPEC_CONSTANT && at[2] == target)
+            memcpy(at + 3, value, (size_t)((*at >> 16) - 3) * 4);
+    }
+}
+
 /* A native binary is the flags, then the SPIR-V. */
 static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t device,
                                  const ze_module_desc_t *desc, ze_module_handle_t *handle,
@@ -43,7 +55,7 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
     MAY_FAIL(zeModuleCreate);
     REQUIRE_DEVICE(device);
     REQUIRE_TAG(desc, MODULE_DESC);
-    REQUIRE(!desc->pConstants && log_handle);
+    REQUIRE(log_handle && (!desc->pConstants || desc->format != ZE_MODULE_FORMAT_NATIVE));
     build_log *log = create(BUILD_LOG, live(CONTEXT, context), sizeof *log);
     log->text = gpuc_new_text_log();
     *log_handle = (void *)log;
@@ -54,8 +66,11 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
     snprintf(self->flags, sizeof self->flags, "%s", flags ? flags : "");
     self->spirv_size = desc->inputSize - skipped;
     if (gpuc_spirv_read(desc->pInputModule + skipped, self->spirv_size, &self->spirv, &log->text.log) ==
-        GPUC_OK)
+        GPUC_OK) {
+        for (uint32_t i = 0; desc->pConstants && i < desc->pConstants->numConstants; i++)
+            specialize(self, desc->pConstants->pConstantIds[i], desc->pConstants->pConstantValues[i]);
         self->program = build(context_of(&self->base), self, &log->text.log);
+    }
     if (!self->program) {
         gpuc_code_info_free(&self->spirv);
         destroy(&self->base);
