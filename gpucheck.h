@@ -1538,22 +1538,33 @@ template <class Expression> void gpuc_impl_stream_all(gpuc_impl_stream stream, E
 /* Launches a kernel over a range, with arguments. */
 
 /* GPUC_LAUNCH(kernel, range, arguments...) checks the arguments against the kernel, and queues it. Each is a
- * buffer, a number, a struct, NULL or a gpuc_arg. In C there may be up to 32. */
+ * buffer, a number, a struct, NULL or a gpuc_arg. In C there may be up to 64. */
 #ifdef __cplusplus
 #define GPUC_LAUNCH(kernel, ...) gpuc_impl_launch_with(GPUC_HERE, kernel, #__VA_ARGS__, __VA_ARGS__)
 #else
-#define GPUC_LAUNCH(kernel, ...)                                                                         \
-    gpuc_launch_at(                                                                                      \
-        GPUC_HERE, kernel, #__VA_ARGS__, GPUC_IMPL_FIRST(__VA_ARGS__, 0),                                \
-        (const gpuc_arg[]){GPUC_IMPL_ARGS(GPUC_IMPL_ARG_COUNT(__VA_ARGS__))(__VA_ARGS__) gpuc_local(0)}, \
-        GPUC_IMPL_ARG_COUNT(__VA_ARGS__))
+#define GPUC_LAUNCH(kernel, ...)                                                     \
+    gpuc_launch_at(GPUC_HERE, kernel, #__VA_ARGS__, GPUC_IMPL_FIRST(__VA_ARGS__, 0), \
+                   GPUC_IMPL_ARGS(__VA_ARGS__))
 #endif
 
-/* The work-items of a launch. Exactly so many run, on every backend. */
+/* GPUC_SET_ARGUMENTS(kernel, arguments...) makes the same checks, and sets the arguments of
+ * gpuc_native_kernel(kernel) for a launch that the test queues itself. CUDA and HIP take arguments only at
+ * the launch, so it also gives a `void **` for that, which lasts until the test ends. */
+#ifdef __cplusplus
+#define GPUC_SET_ARGUMENTS(...) gpuc_impl_set_with(GPUC_HERE, #__VA_ARGS__, __VA_ARGS__)
+#else
+#define GPUC_SET_ARGUMENTS(...)                                                       \
+    gpuc_impl_set_arguments(GPUC_HERE, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                            GPUC_IMPL_ARGS(__VA_ARGS__))
+#endif
+
+/* The work-items of a launch. Exactly so many run, on every backend, unless it is rounded up. */
 typedef struct {
     uint32_t dimensions;
     bool has_group;
     int64_t size[3], group[3], offset[3];
+    bool rounds_up, is_cooperative, has_cluster;
+    int64_t cluster[3];
 } gpuc_range;
 
 /* These make a range of one, two or three dimensions. */
@@ -1566,6 +1577,13 @@ typedef struct {
 /* Gives the range with its ids starting from these. */
 #define gpuc_offset(range, x, y, z) \
     gpuc_impl_range_with_offset(range, GPUC_IMPL_WHOLE(x), GPUC_IMPL_WHOLE(y), GPUC_IMPL_WHOLE(z))
+/* Gives the range with its groups in clusters of so many. It needs GPUC_CLUSTERS. */
+#define gpuc_cluster(range, x, y, z) \
+    gpuc_impl_range_with_cluster(range, GPUC_IMPL_WHOLE(x), GPUC_IMPL_WHOLE(y), GPUC_IMPL_WHOLE(z))
+/* Gives the range grown to whole groups and clusters. */
+GPUC_API gpuc_range gpuc_round_up(gpuc_range range);
+/* Gives the range with all its groups running at once. It needs GPUC_COOPERATIVE. */
+GPUC_API gpuc_range gpuc_cooperative(gpuc_range range);
 
 /* What an argument is. */
 typedef enum {
@@ -1590,7 +1608,7 @@ typedef struct {
 GPUC_API gpuc_arg gpuc_local(size_t bytes);
 /* Passes a value of any type of that size. It is read at the launch. */
 GPUC_API gpuc_arg gpuc_bytes(const void *pointer, size_t size);
-/* Passes the vendor's own handle or device address, or NULL. */
+/* Passes the vendor's own handle, a device address, an SVM or USM pointer, or NULL. */
 GPUC_API gpuc_arg gpuc_native_arg(void *handle);
 /* Passes a sampler. */
 GPUC_API gpuc_arg gpuc_sampler(bool normalized, gpuc_addressing addressing, gpuc_filtering filtering);
@@ -1630,6 +1648,9 @@ template <class Value> gpuc_arg gpuc_arg_for(const Value &value)
 GPUC_API gpuc_range gpuc_impl_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z);
 GPUC_API gpuc_range gpuc_impl_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z);
 GPUC_API gpuc_range gpuc_impl_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z);
+GPUC_API gpuc_range gpuc_impl_range_with_cluster(gpuc_range range, int64_t x, int64_t y, int64_t z);
+GPUC_API void **gpuc_impl_set_arguments(const char *file, int line, gpuc_kernel *kernel, const char *text,
+                                        const gpuc_arg *arguments, size_t count);
 
 #ifdef __cplusplus
 extern "C++" {
@@ -1640,50 +1661,57 @@ void gpuc_impl_launch_with(const char *file, int line, gpuc_kernel *kernel, cons
     const gpuc_arg arguments[] = {gpuc_arg_for(values)..., gpuc_arg()};
     gpuc_launch_at(file, line, kernel, text, range, arguments, sizeof...(values));
 }
+
+template <class... Values>
+void **gpuc_impl_set_with(const char *file, int line, const char *text, gpuc_kernel *kernel, Values... values)
+{
+    const gpuc_arg arguments[] = {gpuc_arg_for(values)..., gpuc_arg()};
+    return gpuc_impl_set_arguments(file, line, kernel, text, arguments, sizeof...(values));
+}
 }
 #else
 /* clang-format off */
-/* GPUC_IMPL_ARGS_n(range, n arguments) wraps each argument. */
-#define GPUC_IMPL_ARGS_0(r)
-#define GPUC_IMPL_ARGS_1(r, a) GPUC_ARG(a),
-#define GPUC_IMPL_ARGS_2(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_1(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_3(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_2(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_4(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_3(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_5(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_4(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_6(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_5(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_7(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_6(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_8(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_7(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_9(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_8(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_10(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_9(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_11(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_10(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_12(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_11(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_13(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_12(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_14(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_13(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_15(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_14(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_16(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_15(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_17(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_16(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_18(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_17(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_19(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_18(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_20(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_19(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_21(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_20(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_22(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_21(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_23(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_22(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_24(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_23(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_25(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_24(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_26(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_25(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_27(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_26(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_28(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_27(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_29(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_28(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_30(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_29(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_31(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_30(r, __VA_ARGS__)
-#define GPUC_IMPL_ARGS_32(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_31(r, __VA_ARGS__)
-#define GPUC_IMPL_PICK_COUNT(r, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, \
-    a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, count, ...) count
-#define GPUC_IMPL_ARG_COUNT(...) GPUC_IMPL_PICK_COUNT(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, \
-    22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0)
+/* These wrap the first few arguments, and so many eights of them and then the rest. */
+#define GPUC_IMPL_1S_0(...)
+#define GPUC_IMPL_1S_1(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_0(__VA_ARGS__)
+#define GPUC_IMPL_1S_2(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_1(__VA_ARGS__)
+#define GPUC_IMPL_1S_3(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_2(__VA_ARGS__)
+#define GPUC_IMPL_1S_4(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_3(__VA_ARGS__)
+#define GPUC_IMPL_1S_5(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_4(__VA_ARGS__)
+#define GPUC_IMPL_1S_6(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_5(__VA_ARGS__)
+#define GPUC_IMPL_1S_7(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_6(__VA_ARGS__)
+#define GPUC_IMPL_1S_8(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_7(__VA_ARGS__)
+#define GPUC_IMPL_8S_0(r, ...) r(__VA_ARGS__)
+#define GPUC_IMPL_8S_1(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_0(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_8S_2(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_1(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_8S_3(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_2(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_8S_4(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_3(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_8S_5(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_4(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_8S_6(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_5(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_8S_7(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_6(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_8S_8(r, ...) GPUC_IMPL_1S_8(__VA_ARGS__) GPUC_IMPL_8S_7(r, GPUC_IMPL_DROP_8(__VA_ARGS__))
+#define GPUC_IMPL_DROP_8(a, b, c, d, e, f, g, h, ...) __VA_ARGS__
+#define GPUC_IMPL_X8(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, \
+    __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+/* With n arguments and then a table of 65 entries, this gives the entry that is n from the end. */
+#define GPUC_IMPL_LOOK_UP(...) GPUC_IMPL_65TH(__VA_ARGS__, 0)
+#define GPUC_IMPL_65TH(first, a1, a2, a3, a4, a5, a6, a7, a8, b1, b2, b3, b4, b5, b6, b7, b8, c1, c2, c3, c4, \
+    c5, c6, c7, c8, d1, d2, d3, d4, d5, d6, d7, d8, e1, e2, e3, e4, e5, e6, e7, e8, f1, f2, f3, f4, f5, f6,   \
+    f7, f8, g1, g2, g3, g4, g5, g6, g7, g8, h1, h2, h3, h4, h5, h6, h7, h8, entry, ...) entry
+#define GPUC_IMPL_ARRAY_OF(eights, ones, first, ...) \
+    (const gpuc_arg[]){GPUC_IMPL_8S_##eights(GPUC_IMPL_1S_##ones, __VA_ARGS__) gpuc_local(0)}, 8 * eights + ones
+#define GPUC_IMPL_ARRAY(...) GPUC_IMPL_ARRAY_OF(__VA_ARGS__, 0)
+#define GPUC_IMPL_FEW_ARGS(...) GPUC_IMPL_ARRAY(GPUC_IMPL_LOOK_UP(__VA_ARGS__, 8, GPUC_IMPL_X8(7),           \
+    GPUC_IMPL_X8(6), GPUC_IMPL_X8(5), GPUC_IMPL_X8(4), GPUC_IMPL_X8(3), GPUC_IMPL_X8(2), GPUC_IMPL_X8(1), \
+    GPUC_IMPL_X8(0)), GPUC_IMPL_LOOK_UP(__VA_ARGS__, 0, GPUC_IMPL_X8(7, 6, 5, 4, 3, 2, 1, 0)), __VA_ARGS__)
+#define GPUC_IMPL_TOO_MANY_ARGS(...) NULL, sizeof(struct { char unused; \
+    _Static_assert(0, "in C, a kernel takes up to 64 arguments here; gpuc_launch_at takes any number"); })
+/* Gives an array of all its arguments but the first, and their count. Past 64, the look-up misses its table. */
+#define GPUC_IMPL_FITS() 0, GPUC_IMPL_FEW_ARGS
+#define GPUC_IMPL_CHOOSE(...) GPUC_IMPL_SECOND(__VA_ARGS__, GPUC_IMPL_TOO_MANY_ARGS, 0)
+#define GPUC_IMPL_ARGS(...) GPUC_IMPL_CHOOSE(GPUC_IMPL_LOOK_UP(__VA_ARGS__, GPUC_IMPL_FITS, \
+    GPUC_IMPL_X8(GPUC_IMPL_X8(GPUC_IMPL_FITS)))())(__VA_ARGS__)
 /* clang-format on */
-#define GPUC_IMPL_ARGS_NAMED(count) GPUC_IMPL_ARGS_##count
-#define GPUC_IMPL_ARGS(count) GPUC_IMPL_ARGS_NAMED(count)
 #endif
 
 /* ==== include/device.h ==== */
@@ -1693,6 +1721,10 @@ void gpuc_impl_launch_with(const char *file, int line, gpuc_kernel *kernel, cons
 GPUC_API const gpuc_device_info *gpuc_device(void);
 /* Whether the device has all of these gpuc_capability bits. */
 GPUC_API bool gpuc_has(uint32_t capabilities);
+/* Skips the test unless the device has at least this version of its API, such as OpenCL 2.0 or CUDA 12.4. */
+#define GPUC_NEEDS_VERSION(major, minor) \
+    GPUC_IMPL_RETURN_UNLESS(             \
+        gpuc_impl_needs_version(GPUC_HERE, GPUC_IMPL_INTEGER(major), GPUC_IMPL_INTEGER(minor)))
 /* Waits for the whole device and inspects every guard. */
 GPUC_API void gpuc_sync(void);
 
@@ -1711,11 +1743,16 @@ GPUC_API void gpuc_use_queue(gpuc_queue *queue);
 
 /* These give the vendor's handles, such as a cl_mem or a CUstream. Once a test has taken one, each fill is
  * finished before it returns, and each check waits for the whole device. */
+GPUC_API void *gpuc_native_platform(void); /* NULL on CUDA and HIP, which have none */
 GPUC_API void *gpuc_native_device(void);
 GPUC_API void *gpuc_native_context(void);
 GPUC_API void *gpuc_native_queue(void);
 GPUC_API void *gpuc_native_buffer(gpuc_buffer *buffer);
 GPUC_API void *gpuc_native_kernel(gpuc_kernel *kernel);
+GPUC_API void *gpuc_native_program(gpuc_kernel *kernel);
+/* Takes a kernel that the test made in the current context, such as a cl_kernel or a CUfunction, so that it
+ * can be launched like any other. The test still releases its own handle. */
+GPUC_API gpuc_kernel *gpuc_adopt_kernel(void *handle);
 /* Finds a vendor's function by name. If there is none, the test fails and gets one that returns -1. */
 GPUC_API gpuc_function gpuc_symbol(const char *name);
 /* The same, with the type that the vendor's header gives it: GPUC_NATIVE(clFinish)(queue). If that header
@@ -1733,12 +1770,43 @@ GPUC_API gpuc_function gpuc_symbol(const char *name);
 /* Fails the test unless a vendor call returns this code, and goes on. */
 #define GPUC_EXPECT_ERROR(call, code) \
     gpuc_impl_check_call(GPUC_HERE, false, GPUC_IMPL_INTEGER(call), GPUC_IMPL_INTEGER(code), #call)
+/* Checks that the driver refuses the statement's allocation, build or launch with this code, and goes on. */
+#define GPUC_EXPECT_REFUSED(code, ...)                                                         \
+    do {                                                                                       \
+        void *gpuc_impl_refusal = gpuc_impl_begin_refusal(GPUC_HERE, GPUC_IMPL_INTEGER(code)); \
+        __VA_ARGS__;                                                                           \
+        gpuc_impl_end_refusal(gpuc_impl_refusal, #__VA_ARGS__);                                \
+    } while (0)
+
+/* Waits for the device, and checks that this text is part of what kernels have printed since the last such
+ * check. An empty text checks that they printed nothing. */
+#define GPUC_EXPECT_PRINTED(text)                                    \
+    do {                                                             \
+        GPUC_IMPL_ANNOUNCE_OUTPUT_CHECK;                             \
+        gpuc_impl_expect_printed(GPUC_HERE, GPUC_IMPL_STRING(text)); \
+    } while (0)
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 #define GPUC_IMPL_SYMBOL(function) gpuc_symbol(#function)
+GPUC_API bool gpuc_impl_needs_version(const char *file, int line, int64_t major, int64_t minor);
 GPUC_API bool gpuc_impl_check_call(const char *file, int line, bool required, int64_t got, int64_t want,
                                    const char *text);
+GPUC_API void *gpuc_impl_begin_refusal(const char *file, int line, int64_t code);
+GPUC_API void gpuc_impl_end_refusal(void *refusal, const char *statement);
+
+GPUC_API void gpuc_impl_expect_printed(const char *file, int line, const char *text);
+/* From inside a function, this macro has gpuc_impl_checks_output called before main. */
+GPUC_API void gpuc_impl_checks_output(void);
+#ifdef __cplusplus
+extern "C++" {
+template <class> const bool gpuc_impl_announced = (gpuc_impl_checks_output(), true);
+}
+#define GPUC_IMPL_ANNOUNCE_OUTPUT_CHECK static_cast<void>(&gpuc_impl_announced<void>)
+#else
+#define GPUC_IMPL_ANNOUNCE_OUTPUT_CHECK \
+    GPUC_IMPL_START_TABLE static void (*gpuc_impl_announcement)(void) = gpuc_impl_checks_output
+#endif
 
 /* ==== include/accuracy.h ==== */
 /* Checks the accuracy of a function, over every input or a seeded part of them. */
@@ -1993,7 +2061,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2590369188 2003421"
+#define GPUC_CODE_SUM "729705317 2031273"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -18165,6 +18233,7 @@ struct gpuc_session {
     gpuc_adversity adversity; /* these two are set anew for each run of a test */
     gpuc_adverse_findings found;
     bool expects_refusal; /* inside GPUC_EXPECT_REFUSED, where the driver must be the one to refuse */
+    int64_t refusal_code;
 
     bool is_locked;     /* an operation is under way, and holds the lock */
     bool is_in_call;    /* it is inside the backend, and has given up the test's mutex meanwhile */
@@ -18200,6 +18269,8 @@ GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
 GPUC_INTERNAL bool gpuc_record_status(gpuc_session *session, gpuc_status status);
 /* The same for what every device must be able to do, so GPUC_ABSENT means that it is broken. */
 GPUC_INTERNAL bool gpuc_require_success(gpuc_session *session, gpuc_status status);
+/* Returns `is_filled`. Without the slot, the test will be skipped, as its backend cannot do `what`. */
+GPUC_INTERNAL bool gpuc_require_slot(gpuc_session *session, bool is_filled, const char *what);
 /* Forgets a failure that has been dealt with. */
 GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
 /* For optional work: returns `done`, and forgets the work's failure unless the device is broken. */
@@ -18246,6 +18317,11 @@ GPUC_INTERNAL void *gpuc_create_image(gpuc_context *context, const gpuc_image_de
 /* Queues a copy between a whole image and a region. */
 GPUC_INTERNAL bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
                                    gpuc_direction direction, gpuc_region region);
+
+/* Whether the API's kernels keep their arguments, so that the driver can check them. */
+GPUC_INTERNAL bool gpuc_kernels_keep_arguments(const gpuc_session *session);
+GPUC_INTERNAL bool gpuc_set_arguments(gpuc_context *context, void *kernel,
+                                      const gpuc_launch_argument *arguments, size_t count);
 
 /* The backend's `native`, `symbol` and `error_name`. These only look up, and work after a failure too. */
 GPUC_INTERNAL void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle);
@@ -18406,6 +18482,8 @@ GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
+/* Takes the vendor's handle of a kernel. It lasts until the test ends, in a program that has no code. */
+GPUC_INTERNAL gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native);
 /* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 
@@ -24327,6 +24405,13 @@ bool gpuc_require_success(gpuc_session *session, gpuc_status status)
     return gpuc_record_status(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
 }
 
+bool gpuc_require_slot(gpuc_session *session, bool is_filled, const char *what)
+{
+    if (is_filled) return true;
+    gpuc_text_printf(&session->log.text, "the %s backend cannot %s", session->info.backend, what);
+    return gpuc_record_status(session, GPUC_ABSENT);
+}
+
 void gpuc_clear_status(gpuc_session *session)
 {
     session->status = GPUC_OK;
@@ -24378,6 +24463,11 @@ gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status)
 {
     if (session->is_in_call) gpuc_os_acquire(GPUC_TEST_MUTEX);
     session->is_in_call = false;
+    /* Some codes would otherwise mean that the driver has failed. */
+    if (status == GPUC_BROKEN && session->expects_refusal &&
+        gpuc_mentions(gpuc_text_string(&session->log.text),
+                      gpuc_error_name(session->contexts.items[0], session->refusal_code)))
+        return GPUC_REJECTED;
     return status;
 }
 
@@ -24535,8 +24625,25 @@ bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *
                              region);
 }
 
+bool gpuc_kernels_keep_arguments(const gpuc_session *session)
+{
+    return GPUC_HAS_LATER_SLOT(session, set_arguments);
+}
+
+bool gpuc_set_arguments(gpuc_context *context, void *kernel, const gpuc_launch_argument *arguments,
+                        size_t count)
+{
+    gpuc_session *session = context->session;
+    return gpuc_begin_call(context, "set the arguments of kernel %p", kernel) &&
+           gpuc_require_slot(session, session->backend->version >= 2, "set a kernel's arguments") &&
+           (!gpuc_kernels_keep_arguments(session) ||
+            GPUC_CALL_OR_SKIP(context, set_arguments, kernel, arguments, count));
+}
+
 void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle)
 {
+    if (session->backend->version < 2 && (kind == GPUC_HANDLE_PROGRAM || kind == GPUC_HANDLE_PLATFORM))
+        return NULL;
     return session->backend->native(kind, handle);
 }
 
@@ -25097,6 +25204,33 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     return NULL;
 }
 
+gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native)
+{
+    gpuc_session *session = context->session;
+    gpuc_adopted_kernel adopted = GPUC_ZEROED;
+    gpuc_kernel_info info = GPUC_ZEROED;
+    if (!gpuc_begin_call(context, "adopt kernel %p", native) ||
+        !gpuc_require_slot(session, GPUC_HAS_LATER_SLOT(session, adopt_kernel), "adopt a kernel") ||
+        !GPUC_CALL_OR_SKIP(context, adopt_kernel, context->handle, native, &adopted, &info))
+        return NULL;
+    gpuc_program *program = *GPUC_PUSH(gpuc_program *, context->programs) = GPUC_NEW(gpuc_program, 1);
+    gpuc_built_kernel *kernel = *GPUC_PUSH(gpuc_built_kernel *, program->kernels) =
+        GPUC_NEW(gpuc_built_kernel, 1);
+    kernel->program = program;
+    kernel->name = gpuc_copy_string(adopted.name ? adopted.name : "the adopted kernel");
+    kernel->handle = adopted.kernel;
+    kernel->info = info;
+    const gpuc_code none = {gpuc_copy_string(kernel->name), adopted.language, gpuc_copy_string(""), 0,
+                            gpuc_copy_string("")};
+    program->context = context;
+    program->code = none;
+    program->options = gpuc_copy_string("");
+    program->handle = adopted.program;
+    program->given_out = true;
+    program->test_number = session->test_number;
+    return kernel;
+}
+
 /* Releases what lasts for one test, and all programs and spare memory beyond the given amounts. */
 static void gpuc_trim_context(gpuc_context *context, size_t programs, size_t device_bytes, size_t host_bytes)
 {
@@ -25317,6 +25451,9 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
 /* ==== src/kernel/arguments.h ==== */
 /* Checks that a launch's arguments fit its kernel, because drivers accept many that do not. */
 
+/* Copies the arguments, and gives each integer the size of its parameter if that holds its value. Release the
+ * copy with free. */
+GPUC_INTERNAL gpuc_arg *gpuc_resize_integers(const gpuc_running *test, const gpuc_call *call);
 /* False, with the test stopped, if they do not. */
 GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
 /* Never NULL: a parameter that the backend could not describe has the kind "unknown". */
@@ -25389,6 +25526,47 @@ static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t inde
                          parameter->name ? parameter->name : "");
 }
 
+static bool gpuc_is_integer_for_integer(const gpuc_arg *argument, const gpuc_parameter *parameter)
+{
+    return argument->kind == GPUC_ARG_VALUE && argument->pointer && argument->element.size <= 8 &&
+           argument->element.type >= GPUC_TYPE_I8 && argument->element.type <= GPUC_TYPE_U64 &&
+           parameter->kind == GPUC_PARAMETER_INTEGER;
+}
+
+/* Gives an integer the size of its parameter, if that holds its value. Hosts are little-endian. Where the
+ * parameter's type is not spelled out, it may be signed or not. */
+static void gpuc_resize_integer(gpuc_arg *argument, const gpuc_parameter *parameter, void *room)
+{
+    const size_t from = argument->element.size, to = parameter->size;
+    if (!gpuc_is_integer_for_integer(argument, parameter) || !from || from == to || !to || to > 8) return;
+    const char *type = parameter->type ? parameter->type : "?";
+    const bool is_signed = gpuc_has_word("char short int long", type),
+               is_unsigned =
+                   gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
+    const bool is_negative = (argument->element.type - GPUC_TYPE_I8) % 2 == 0 &&
+                             ((const signed char *)argument->pointer)[from - 1] < 0;
+    uint64_t word = is_negative ? UINT64_MAX : 0;
+    memcpy(&word, argument->pointer, from);
+    const uint64_t most = UINT64_MAX >> (64 - 8 * to);
+    if (is_negative ? is_unsigned || ~word > most / 2 : word > (is_signed ? most / 2 : most)) return;
+    const int doublings = (to > 1) + (to > 2) + (to > 4);
+    argument->element.type = (gpuc_type)(GPUC_TYPE_I8 + 2 * doublings + !(is_signed || is_negative));
+    argument->element.size = to;
+    argument->pointer = memcpy(room, &word, sizeof word);
+}
+
+gpuc_arg *gpuc_resize_integers(const gpuc_running *test, const gpuc_call *call)
+{
+    gpuc_arg *arguments = (gpuc_arg *)gpuc_allocate(call->count, sizeof *arguments + sizeof(uint64_t));
+    char *words = (char *)(arguments + call->count);
+    for (size_t i = 0; i < call->count; i++) {
+        arguments[i] = call->arguments[i];
+        if (!test->mixes_types && !test->session->expects_refusal)
+            gpuc_resize_integer(&arguments[i], gpuc_parameter_at(call, i), words + i * sizeof(uint64_t));
+    }
+    return arguments;
+}
+
 static bool gpuc_value_fits(gpuc_element value, const gpuc_parameter *parameter)
 {
     if (value.type == GPUC_TYPE_LONG_DOUBLE || (parameter->size && parameter->size != value.size))
@@ -25445,6 +25623,10 @@ static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_
     gpuc_text_printf(to, " of %zu bytes", argument->element.size);
     if (argument->element.type != GPUC_TYPE_BYTES)
         gpuc_text_printf(to, " (%s)", gpuc_type_name(argument->element.type));
+    if (gpuc_is_integer_for_integer(argument, parameter)) {
+        gpuc_text_put(to, " that the parameter cannot hold: ");
+        gpuc_number_spell(to, argument->element.type, argument->pointer);
+    }
 }
 
 /* Any memory may be taken as bytes or structs, and a 16-bit real is often stored as an integer. */
@@ -25457,12 +25639,27 @@ static bool gpuc_elements_fit(gpuc_element element, const gpuc_pointee *pointee)
            (element.size == 2 || real == (pointee->kind == GPUC_PARAMETER_REAL));
 }
 
+static bool gpuc_holds_buffer(const gpuc_running *test, const gpuc_arg *value)
+{
+    for (size_t at = 0; at + sizeof(void *) <= value->element.size; at++) {
+        const void *handle;
+        memcpy(&handle, (const char *)value->pointer + at, sizeof handle);
+        if (gpuc_peek_owned(test, GPUC_OWNED_BUFFER, handle)) return true;
+    }
+    return false;
+}
+
 /* Says why no kernel could take this argument, or gives NULL. */
 static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument,
                                        const gpuc_span *span)
 {
     if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
         return "it has no bytes";
+    if (argument->kind == GPUC_ARG_VALUE && argument->element.type == GPUC_TYPE_BYTES &&
+        gpuc_holds_buffer(test, argument))
+        return "it holds a gpuc_buffer *, which is no address; store gpuc_native_buffer(buffer) there, which "
+               "on "
+               "OpenCL needs a GPUC_BUFFER_SHARED, or make the buffer an argument of its own";
     if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
         return "its size is negative, or 2 GiB or more";
     if (argument->kind != GPUC_ARG_BUFFER) return NULL;
@@ -25512,7 +25709,9 @@ static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
 
 bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
 {
-    if (!gpuc_check_count(test, call)) return false;
+    const bool is_left_to_driver =
+        test->session->expects_refusal && gpuc_kernels_keep_arguments(test->session);
+    if (!is_left_to_driver && !gpuc_check_count(test, call)) return false;
     const uint64_t limit = test->session->info.local_memory_bytes;
     uint64_t room = limit - GPUC_MIN(call->kernel->info.local_bytes, limit);
     for (size_t index = 0; index < call->count; index++) {
@@ -25526,14 +25725,17 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
         gpuc_text why = GPUC_ZEROED;
         if (fault)
             gpuc_text_put(&why, fault);
+        else if (is_left_to_driver)
+            continue;
         else if (!gpuc_argument_fits(argument, span, parameter))
             gpuc_put_misfit(&why, argument, span, parameter);
         else if (pointee && !gpuc_elements_fit(span->element, pointee))
-            gpuc_text_printf(&why,
-                             "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
-                             "GPUC_VIEW_AS(type, buffer)",
-                             pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
-                             gpuc_type_name(span->element.type));
+            gpuc_text_printf(
+                &why,
+                "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
+                "GPUC_VIEW_AS(type, buffer)",
+                pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
+                gpuc_type_name(span->element.type));
         else if (is_local && (bytes == 0 || bytes > room))
             gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
                              bytes, room);
@@ -25679,13 +25881,6 @@ gpuc_built_kernel *gpuc_find_kernel(gpuc_running *test, const gpuc_kernel *kerne
     return test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, text) : NULL;
 }
 
-static bool gpuc_code_mentions(const char *code, const char *name)
-{
-    for (const char *at = code; *name && (at = strstr(at, name)) != NULL; at++)
-        if ((at == code || !GPUC_IS_NAME_CHAR(at[-1])) && !GPUC_IS_NAME_CHAR(at[strlen(name)])) return true;
-    return false;
-}
-
 gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *source, const char *name,
                               const char *options)
 {
@@ -25695,7 +25890,7 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
     /* If the source never mentions the name, the mistake is the test's, and no baseline may excuse it. */
     if (program && !kernel && test->session->status == GPUC_REJECTED &&
-        !gpuc_code_mentions(program->code.code, name)) {
+        !gpuc_mentions(program->code.code, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);
     }
@@ -25767,10 +25962,25 @@ void gpuc_impl_prefer_cache(const char *file, int line, gpuc_kernel *kernel, gpu
     gpuc_leave();
 }
 
+/* ==== src/kernel/native.h ==== */
+/* Further queues and contexts, and the vendor's own handles. */
+
+/* From here on the test can use the device without gpucheck's knowledge. */
+GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
+/* The vendor's handle of a buffer. NULL, with the test stopped, if it has none. */
+GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
+
+/* ==== src/kernel/printed.h ==== */
+/* GPUC_EXPECT_PRINTED. Drivers print to standard output, so that is diverted before a kernel can print. A
+ * crash loses what is diverted, so this is done only in a program that has such a check. */
+
+/* Call it before this code can run. NULL stands for whatever the test may launch by itself. */
+GPUC_INTERNAL void gpuc_watch_output(gpuc_running *test, const gpuc_code *code);
+
 /* ==== src/kernel/range.h ==== */
 /* Turns a range, as a test gives it, into one that a backend can launch. */
 
-/* Sets the dimensions, size, group and offset. False, with the test stopped, if the kernel cannot run so. */
+/* Sets all but the arguments. False, with the test stopped, if the kernel cannot run so. */
 GPUC_INTERNAL bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel,
                                       const gpuc_range *range, gpuc_launch_desc *desc);
 
@@ -25890,6 +26100,7 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
                           : gpuc_is_in_shared_buffer(test, argument->pointer) ? GPUC_PASS_SHARED
                                                                               : GPUC_PASS_MEMORY;
         passed->handle = (void *)(uintptr_t)argument->pointer;
+        passed->size = sizeof passed->handle; /* which tells the backend that it may be an address */
         return true;
     default:
         passed->passing = argument->kind == GPUC_ARG_LOCAL ? GPUC_PASS_LOCAL : GPUC_PASS_VALUE;
@@ -25917,13 +26128,14 @@ static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gp
      * may have gated the queue, and cannot be waited for. */
     const bool is_traced = test->session->adversity.conditions == GPUC_ADVERSE_FENCES;
     bool reached_driver = gpuc_can_hold(test, call), queued = reached_driver;
-    if (is_traced) test->last_launch = *record;
-    if (test->queue->context->delay.left && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    if (!reached_driver && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    const gpuc_launch_record earlier = test->last_launch;
+    test->last_launch = *record; /* a fault or a crash may come before the call returns */
     if (reached_driver)
         gpuc_hold_launch(test->queue, call->kernel, desc);
     else
         queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
-    if (reached_driver) test->last_launch = *record;
+    if (!reached_driver) test->last_launch = earlier;
     if (!queued) return;
     test->checked = true;
     if (is_traced && !test->native && gpuc_finish(test->queue)) test->launches_waited_for = record->number;
@@ -25941,20 +26153,18 @@ static bool gpuc_shares_local_memory(const gpuc_call *call, const gpuc_launch_de
 static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gpuc_range *range)
 {
     gpuc_launch_desc desc = GPUC_ZEROED;
-    if (call->kernel->program->context != test->queue->context) {
-        gpuc_stop(test, "%s was made in another context than the current queue's", call->kernel->name);
-        return;
-    }
     if (!gpuc_resolve_range(test, call->kernel, range, &desc) || !gpuc_check_arguments(test, call)) return;
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
+    gpuc_watch_output(test, &call->kernel->program->code);
     gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
                     0};
     if (!gpuc_prepare_buffers(test, call)) return;
     /* What copies buffers around a launch would see them at the wrong time, if launches are held. */
-    const bool is_watched = !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES);
+    const bool is_watched =
+        !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES) && !test->session->expects_refusal;
     if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
@@ -25968,21 +26178,72 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     free(passed);
 }
 
+/* Completes the call with its kernel. Gives its arguments, to be freed; or NULL, with the test stopped. */
+static gpuc_arg *gpuc_begin_kernel_call(gpuc_running *test, const gpuc_kernel *kernel, gpuc_call *call)
+{
+    call->kernel = gpuc_find_kernel(test, kernel, "the kernel");
+    if (!call->kernel) return NULL;
+    if (call->count && !call->arguments)
+        gpuc_stop(test, "a launch's arguments cannot be NULL");
+    else if (call->kernel->program->context != test->queue->context)
+        gpuc_stop(test, "%s was made in another context than the current queue's", call->kernel->name);
+    gpuc_arg *arguments = test->stopped ? NULL : gpuc_resize_integers(test, call);
+    call->arguments = arguments;
+    return arguments;
+}
+
 void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char *text, gpuc_range range,
                     const gpuc_arg *arguments, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the launch");
-    const gpuc_call call = {gpuc_find_kernel(test, kernel, "the kernel"), text, arguments, count};
-    if (call.kernel && count && !arguments)
-        gpuc_stop(test, "a launch's arguments cannot be NULL");
-    else if (call.kernel)
-        gpuc_launch_call(test, &call, &range);
+    gpuc_call call = {NULL, text, arguments, count};
+    gpuc_arg *resized = gpuc_begin_kernel_call(test, kernel, &call);
+    if (resized) gpuc_launch_call(test, &call, &range);
+    free(resized);
     gpuc_leave();
 }
 
-/* ==== src/kernel/native.c ==== */
-/* Further queues and contexts, and the vendor's own handles. */
+/* Gives a pointer to each argument's value, as cuLaunchKernel takes them. */
+static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
+{
+    gpuc_launch_argument *passed =
+        (gpuc_launch_argument *)gpuc_own_memory(test, call->count * sizeof *passed);
+    void **pointers = (void **)gpuc_own_memory(test, call->count * sizeof *pointers);
+    gpuc_go_native(test);
+    for (gpuc_use use = GPUC_ZEROED; use.index < call->count; use.index++) {
+        gpuc_launch_argument *argument = &passed[use.index];
+        gpuc_span *span = gpuc_argument_span(test, &call->arguments[use.index]);
+        if (span) {
+            const gpuc_storage *storage = span->storage;
+            argument->passing = storage->image            ? GPUC_PASS_IMAGE
+                                : storage->block->address ? GPUC_PASS_SHARED
+                                                          : GPUC_PASS_MEMORY;
+            argument->handle = gpuc_give_out(test, span);
+        } else {
+            gpuc_pass(test, call, &use, argument);
+        }
+        pointers[use.index] =
+            argument->value ? memcpy(gpuc_own_memory(test, argument->size), argument->value, argument->size)
+                            : (void *)&argument->handle;
+    }
+    call->kernel->program->given_out = true;
+    if (!test->stopped) gpuc_set_arguments(test->queue->context, call->kernel->handle, passed, call->count);
+    return pointers;
+}
 
+void **gpuc_impl_set_arguments(const char *file, int line, gpuc_kernel *kernel, const char *text,
+                               const gpuc_arg *arguments, size_t count)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "setting the arguments");
+    gpuc_call call = {NULL, text, arguments, count};
+    gpuc_arg *resized = gpuc_begin_kernel_call(test, kernel, &call);
+    void **pointers = resized && gpuc_check_arguments(test, &call) ? gpuc_bind_call(test, &call) : NULL;
+    free(resized);
+    gpuc_leave();
+    return pointers;
+}
+
+/* ==== src/kernel/native.c ==== */
 void gpuc_sync(void)
 {
     gpuc_running *test = gpuc_enter_device(NULL, 0, "waiting for the device");
@@ -26038,31 +26299,56 @@ void gpuc_use_queue(gpuc_queue *queue)
     gpuc_leave();
 }
 
-/* From here on the test can use the device without gpucheck's knowledge. A stopped test gets real handles
- * too, since the vendor calls that follow in its body still run. */
-static gpuc_running *gpuc_enter_native(void)
+void gpuc_go_native(gpuc_running *test)
 {
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
     if (!test->native && gpuc_finish_others(test->session, NULL) &&
         test->session->adversity.conditions & GPUC_ADVERSE_QUEUES)
         gpuc_prepare_delays(test->session);
     test->native = true;
+    gpuc_watch_output(test, NULL);
     gpuc_activate(test->queue->context);
+}
+
+/* A stopped test gets real handles too, since the vendor calls that follow in its body still run. */
+static gpuc_running *gpuc_enter_native(void)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
+    gpuc_go_native(test);
+    return test;
+}
+
+/* For a look-up, which a driver's callback may need while another thread waits for the device. */
+static gpuc_running *gpuc_enter_look_up(void)
+{
+    gpuc_running *test = gpuc_enter_host(NULL, 0);
+    if (test && !test->native) {
+        gpuc_leave();
+        return gpuc_enter_native();
+    }
+    if (test && !test->session->is_in_call) {
+        test->session->active = NULL;
+        gpuc_activate(test->queue->context);
+    }
     return test;
 }
 
 static void *gpuc_native_handle(gpuc_handle_kind kind)
 {
-    const gpuc_running *test = gpuc_enter_native();
+    const gpuc_running *test = gpuc_enter_look_up();
     void *handle = NULL;
     if (test) {
         void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
         handle = gpuc_vendor_handle(test->session, kind, own);
-        if (kind == GPUC_HANDLE_QUEUE) gpuc_delay_queue(test->queue);
+        if (kind == GPUC_HANDLE_QUEUE && !test->session->is_in_call) gpuc_delay_queue(test->queue);
     }
     gpuc_leave();
     return handle;
+}
+
+void *gpuc_native_platform(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_PLATFORM);
 }
 
 void *gpuc_native_device(void)
@@ -26080,7 +26366,7 @@ void *gpuc_native_queue(void)
     return gpuc_native_handle(GPUC_HANDLE_QUEUE);
 }
 
-static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
+void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
 {
     gpuc_storage *storage = span->storage;
     if (storage->global || (storage->image && !gpuc_is_whole(span))) {
@@ -26111,17 +26397,40 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
     return handle;
 }
 
-void *gpuc_native_kernel(gpuc_kernel *kernel)
+static void *gpuc_native_code(gpuc_kernel *kernel, gpuc_handle_kind kind, const char *text)
 {
     gpuc_running *test = gpuc_enter_native();
-    const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, "what gpuc_native_kernel was given");
+    const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, text);
     void *handle = NULL;
     if (built && gpuc_finish_others(test->session, NULL)) {
         built->program->given_out = true;
-        handle = gpuc_vendor_handle(test->session, GPUC_HANDLE_KERNEL, built->handle);
+        handle = gpuc_vendor_handle(test->session, kind,
+                                    kind == GPUC_HANDLE_KERNEL ? built->handle : built->program->handle);
     }
     gpuc_leave();
     return handle;
+}
+
+void *gpuc_native_kernel(gpuc_kernel *kernel)
+{
+    return gpuc_native_code(kernel, GPUC_HANDLE_KERNEL, "what gpuc_native_kernel was given");
+}
+
+void *gpuc_native_program(gpuc_kernel *kernel)
+{
+    return gpuc_native_code(kernel, GPUC_HANDLE_PROGRAM, "what gpuc_native_program was given");
+}
+
+gpuc_kernel *gpuc_adopt_kernel(void *handle)
+{
+    gpuc_running *test = gpuc_enter_native();
+    if (test && !handle) gpuc_stop(test, "gpuc_adopt_kernel needs a kernel, not NULL");
+    gpuc_built_kernel *kernel = test && gpuc_can_use_device(test, "adopting a kernel")
+                                    ? gpuc_add_native_kernel(test->queue->context, handle)
+                                    : NULL;
+    gpuc_kernel *adopted = kernel ? (gpuc_kernel *)gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL) : NULL;
+    gpuc_leave();
+    return adopted;
 }
 
 /* The test's body goes on after a failure, and may call what gpuc_symbol gave it. */
@@ -26132,7 +26441,7 @@ static int gpuc_missing_function(void)
 
 gpuc_function gpuc_symbol(const char *name)
 {
-    gpuc_running *test = gpuc_enter_native();
+    gpuc_running *test = gpuc_enter_look_up();
     const gpuc_function function = test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
     if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
     if (test && !function && !test->stopped) {
@@ -26143,10 +26452,77 @@ gpuc_function gpuc_symbol(const char *name)
     return function ? function : (gpuc_function)gpuc_missing_function;
 }
 
+/* ==== src/os/output.h ==== */
+/* Takes what this process writes to standard output for a while, as a driver does for a kernel's printf. */
+
+/* Does nothing if it is under way. A failure leaves its reason in errno. */
+GPUC_INTERNAL bool gpuc_os_divert_output(void);
+/* Puts standard output back, writes there what was taken, and appends that to `taken`, which may be NULL. */
+GPUC_INTERNAL void gpuc_os_restore_output(gpuc_text *taken);
+
+/* ==== src/kernel/printed.c ==== */
+static bool gpuc_program_checks_output, gpuc_is_watching_output;
+
+void gpuc_impl_checks_output(void)
+{
+    gpuc_program_checks_output = true;
+}
+
+static void gpuc_stop_watching_output(void *object GPUC_IMPL_MAYBE_UNUSED)
+{
+    gpuc_os_restore_output(NULL);
+    gpuc_is_watching_output = false;
+}
+
+static bool gpuc_may_print(const gpuc_code *code)
+{
+    return !code || (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP) ||
+           strstr(code->code, "printf") || strstr(code->code, "include");
+}
+
+static void gpuc_divert_output(gpuc_running *test)
+{
+    if (!gpuc_is_watching_output) gpuc_own(test, GPUC_OWNED_OTHER, NULL, gpuc_stop_watching_output);
+    gpuc_is_watching_output = true;
+    if (!gpuc_os_divert_output()) gpuc_stop(test, "what kernels print cannot be kept: %s", strerror(errno));
+}
+
+void gpuc_watch_output(gpuc_running *test, const gpuc_code *code)
+{
+    if (gpuc_program_checks_output && !gpuc_is_watching_output && gpuc_may_print(code))
+        gpuc_divert_output(test);
+}
+
+static void gpuc_check_printed(gpuc_running *test, const char *wanted)
+{
+    enum { GPUC_MOST_PRINTED_SHOWN = 1000 };
+    gpuc_text printed = GPUC_ZEROED;
+    gpuc_divert_output(test); /* CUDA prints only when it is waited for, whoever launched */
+    if (test->stopped || !gpuc_finish_device(test->session)) return;
+    gpuc_os_restore_output(&printed);
+    gpuc_divert_output(test);
+    test->checked = true;
+    const char *text = gpuc_text_string(&printed);
+    if (*wanted ? !strstr(text, wanted) : printed.size != 0)
+        gpuc_fail(test, "kernels were expected to print%s%s\nbut printed%s%.*s%s",
+                  *wanted ? ":\n" : " nothing", wanted, printed.size ? ":\n" : " nothing",
+                  GPUC_MOST_PRINTED_SHOWN, text, printed.size > GPUC_MOST_PRINTED_SHOWN ? "..." : "");
+    gpuc_text_free(&printed);
+}
+
+void gpuc_impl_expect_printed(const char *file, int line, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "waiting for what kernels print");
+    text = gpuc_given_string(test, text, "the text");
+    if (test) gpuc_check_printed(test, text);
+    gpuc_leave();
+}
+
 /* ==== src/kernel/range.c ==== */
 gpuc_range gpuc_impl_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z)
 {
-    const gpuc_range range = {dimensions, false, {x, y, z}, {1, 1, 1}, {0, 0, 0}};
+    const gpuc_range range = {dimensions, false, {x, y, z}, {1, 1, 1}, {0, 0, 0},
+                              false,      false, false,     {1, 1, 1}};
     return range;
 }
 
@@ -26167,22 +26543,51 @@ gpuc_range gpuc_impl_range_with_offset(gpuc_range range, int64_t x, int64_t y, i
     return range;
 }
 
+gpuc_range gpuc_impl_range_with_cluster(gpuc_range range, int64_t x, int64_t y, int64_t z)
+{
+    range.has_cluster = true;
+    range.cluster[0] = x;
+    range.cluster[1] = y;
+    range.cluster[2] = z;
+    return range;
+}
+
+gpuc_range gpuc_round_up(gpuc_range range)
+{
+    range.rounds_up = true;
+    return range;
+}
+
+gpuc_range gpuc_cooperative(gpuc_range range)
+{
+    range.is_cooperative = true;
+    return range;
+}
+
 /* The lesser of the two, except that a limit of 0 means that the backend does not know it. */
 static uint64_t gpuc_within(uint64_t value, uint64_t limit)
 {
     return limit ? GPUC_MIN(value, limit) : value;
 }
 
-/* Picks a group that divides the range, so that no item runs beyond it. */
+static uint64_t gpuc_groups_in_cluster(const gpuc_kernel_info *kernel, const gpuc_launch_desc *desc, size_t d)
+{
+    return desc->cluster[d] ? desc->cluster[d] : GPUC_MAX(kernel->cluster[d], 1);
+}
+
+/* Picks a group that divides the range, so that no item runs beyond it, unless the range will be rounded up.
+ */
 static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_info *kernel,
-                              gpuc_launch_desc *desc)
+                              gpuc_launch_desc *desc, bool rounds_up)
 {
     enum { GPUC_USUAL_GROUP = 256 };
     uint64_t room =
         gpuc_within(gpuc_within(GPUC_USUAL_GROUP, kernel->max_group_items), device->max_group_items);
     for (size_t d = 0; d < 3; d++) {
-        uint64_t group = gpuc_within(GPUC_MIN(room, desc->size[d]), device->max_group_size[d]);
-        while (group > 1 && desc->size[d] % (group * GPUC_MAX(kernel->cluster[d], 1)))
+        uint64_t group = GPUC_MIN(room, desc->size[d]);
+        if (rounds_up) group = GPUC_MIN(room, gpuc_power_of_two_above((size_t)group));
+        group = gpuc_within(group, device->max_group_size[d]);
+        while (!rounds_up && group > 1 && desc->size[d] % (group * gpuc_groups_in_cluster(kernel, desc, d)))
             group--;
         desc->group[d] = group;
         room /= GPUC_MAX(group, 1);
@@ -26215,9 +26620,44 @@ static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel
     }
     if (!uneven || gpuc_device_features(test->session)->capabilities & GPUC_UNEVEN_GROUPS) return true;
     if (test->session->status != GPUC_OK) return false;
-    return gpuc_stop(
-        test, "groups of " GPUC_TRIPLE " do not divide the range, " GPUC_TRIPLE ", which counts work-items",
-        GPUC_THREE(group), GPUC_THREE(size));
+    return gpuc_stop(test,
+                     "groups of " GPUC_TRIPLE " do not divide the range, " GPUC_TRIPLE
+                     ", which counts work-items; gpuc_round_up(range) adds the rest",
+                     GPUC_THREE(group), GPUC_THREE(size));
+}
+
+/* Asks for what only some devices can do. */
+static bool gpuc_resolve_manner(gpuc_running *test, const gpuc_range *range, gpuc_launch_desc *desc)
+{
+    for (size_t d = 0; range->has_cluster && d < 3; d++) {
+        const int64_t groups = d < range->dimensions ? range->cluster[d] : 1;
+        if (groups < 1 || groups > INT32_MAX)
+            return gpuc_stop(test, "a cluster cannot have %" PRId64 " groups in dimension %zu", groups, d);
+        desc->cluster[d] = (uint64_t)groups;
+    }
+    desc->cooperative = range->is_cooperative;
+    return (!range->has_cluster || gpuc_need(test, GPUC_CLUSTERS)) &&
+           (!range->is_cooperative || gpuc_need(test, GPUC_COOPERATIVE));
+}
+
+static bool gpuc_fit_whole_groups(gpuc_running *test, const gpuc_kernel_info *kernel, const gpuc_range *range,
+                                  gpuc_launch_desc *desc)
+{
+    uint64_t room = SIZE_MAX;
+    for (size_t d = 0; d < 3; d++) {
+        const uint64_t cluster = gpuc_groups_in_cluster(kernel, desc, d), group = desc->group[d];
+        const uint64_t clusters = (desc->size[d] - 1) / group / cluster + 1;
+        if (clusters > GPUC_MIN(room, SIZE_MAX - desc->offset[d]) / group / cluster)
+            return gpuc_stop(test, "in whole groups, the range does not fit in a size_t");
+        const uint64_t size = clusters * cluster * group;
+        if (!range->rounds_up && size != desc->size[d])
+            return gpuc_stop(test,
+                             "clusters of " GPUC_TRIPLE " groups of " GPUC_TRIPLE
+                             " do not divide the range, " GPUC_TRIPLE,
+                             GPUC_THREE(desc->cluster), GPUC_THREE(desc->group), GPUC_THREE(desc->size));
+        room /= desc->size[d] = size;
+    }
+    return true;
 }
 
 bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, const gpuc_range *range,
@@ -26243,9 +26683,98 @@ bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, con
         desc->offset[d] = (uint64_t)offset;
         desc->group[d] = range->has_group ? (uint64_t)group : kernel->info.required_group[d];
     }
-    if (desc->group[0]) return gpuc_check_group(test, kernel, desc);
-    if (!gpuc_chooses_groups(test->session)) gpuc_choose_group(&test->session->info, &kernel->info, desc);
-    return true;
+    if (!gpuc_resolve_manner(test, range, desc)) return false;
+    const bool is_given = desc->group[0] != 0, is_whole = range->rounds_up || range->has_cluster;
+    if (!is_given && (is_whole || !gpuc_chooses_groups(test->session)))
+        gpuc_choose_group(&test->session->info, &kernel->info, desc, range->rounds_up);
+    return (!is_whole || gpuc_fit_whole_groups(test, &kernel->info, range, desc)) &&
+           (!is_given || test->session->expects_refusal || gpuc_check_group(test, kernel, desc));
+}
+
+/* ==== src/kernel/refusal.c ==== */
+/* GPUC_EXPECT_REFUSED: takes the failure of a statement, and lets the test go on if it names the code. */
+
+typedef struct {
+    gpuc_running *test;
+    gpuc_place place;
+    gpuc_text heard;
+    uint32_t conditions; /* the adverse ones, which would change what the driver is asked */
+    size_t owned_before;
+} gpuc_refusal;
+
+static void gpuc_close_refusal(const gpuc_refusal *refusal)
+{
+    gpuc_running *test = refusal->test;
+    test->refusal = NULL;
+    test->place = refusal->place;
+    test->session->expects_refusal = false;
+    test->session->adversity.conditions = refusal->conditions;
+}
+
+static void gpuc_drop_refusal(void *object)
+{
+    gpuc_refusal *refusal = (gpuc_refusal *)object;
+    if (refusal->test->refusal == &refusal->heard) {
+        gpuc_close_refusal(refusal);
+        if (refusal->heard.size || !refusal->test->stopped)
+            gpuc_fail(refusal->test, "GPUC_EXPECT_REFUSED was left before its end\n%s",
+                      gpuc_text_string(&refusal->heard));
+    }
+    gpuc_text_free(&refusal->heard);
+    free(refusal);
+}
+
+void *gpuc_impl_begin_refusal(const char *file, int line, int64_t code)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "waiting for the device");
+    gpuc_refusal *refusal = NULL;
+    if (test && test->refusal) {
+        gpuc_stop(test, "one GPUC_EXPECT_REFUSED cannot be inside another");
+    } else if (test && (code == 0 || !gpuc_error_name(test->queue->context, code))) {
+        gpuc_stop(test, "%" PRId64 " is not an error of the %s backend", code, test->session->info.backend);
+    } else if (test && (test->native || gpuc_finish_others(test->session, NULL))) {
+        gpuc_session *session = test->session;
+        refusal = GPUC_NEW(gpuc_refusal, 1);
+        gpuc_own(test, GPUC_OWNED_OTHER, refusal, gpuc_drop_refusal);
+        refusal->test = test;
+        refusal->place = test->place;
+        refusal->conditions = session->adversity.conditions;
+        refusal->owned_before = test->owned.count;
+        test->refusal = &refusal->heard;
+        session->adversity.conditions = 0;
+        session->expects_refusal = true;
+        session->refusal_code = code;
+    }
+    gpuc_leave();
+    return refusal;
+}
+
+static void gpuc_judge_refusal(gpuc_running *test, const gpuc_refusal *refusal, const char *statement)
+{
+    const char *name = gpuc_error_name(test->queue->context, test->session->refusal_code);
+    const char *heard = gpuc_text_string(&refusal->heard);
+    gpuc_close_refusal(refusal);
+    test->checked = true;
+    if (!gpuc_mentions(heard, name) || test->session->broken) {
+        if (*heard || !test->stopped)
+            gpuc_fail(test, "%s was expected to be refused with %s, and %s%s", statement, name,
+                      *heard ? "failed in another way\n" : "succeeded", heard);
+        return;
+    }
+    test->stopped = false;
+    /* A buffer that was refused has a handle and no memory, which only a stopped test may hold. */
+    for (size_t i = refusal->owned_before; i < test->owned.count; i++) {
+        gpuc_owned *owned = &test->owned.items[i];
+        if (owned->kind == GPUC_OWNED_BUFFER && !((const gpuc_span *)owned->object)->storage)
+            owned->kind = GPUC_OWNED_OTHER;
+    }
+}
+
+void gpuc_impl_end_refusal(void *refusal, const char *statement)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (test && refusal) gpuc_judge_refusal(test, (const gpuc_refusal *)refusal, statement);
+    gpuc_leave();
 }
 
 /* ==== src/kernel/slices.c ==== */
@@ -26523,6 +27052,45 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 #else
 #error "gpucheck cannot set this processor's floating-point mode, which its verdicts depend on"
 #endif
+
+/* ==== src/os/output.c ==== */
+#ifdef _WIN32
+#include <io.h>
+#else
+#endif
+
+static FILE *gpuc_diverted_output;
+static int gpuc_usual_output;
+
+bool gpuc_os_divert_output(void)
+{
+    if (gpuc_diverted_output) return true;
+    fflush(stdout);
+    gpuc_diverted_output = gpuc_os_temporary_file();
+    if (!gpuc_diverted_output) return false;
+    gpuc_usual_output = GPUC_OS_PICK(dup, _dup)(1);
+    return gpuc_usual_output >= 0 &&
+           GPUC_OS_PICK(dup2, _dup2)(GPUC_OS_PICK(fileno, _fileno)(gpuc_diverted_output), 1) >= 0;
+}
+
+void gpuc_os_restore_output(gpuc_text *taken)
+{
+    if (!gpuc_diverted_output) return;
+    fflush(stdout);
+    if (gpuc_usual_output >= 0) {
+        GPUC_OS_PICK(dup2, _dup2)(gpuc_usual_output, 1);
+        GPUC_OS_PICK(close, _close)(gpuc_usual_output);
+    }
+    char bytes[4096];
+    fseek(gpuc_diverted_output, 0, SEEK_SET);
+    for (size_t size; (size = gpuc_os_read_bytes(gpuc_diverted_output, bytes, sizeof bytes)) != 0;) {
+        fwrite(bytes, 1, size, stdout);
+        gpuc_text_append(taken, bytes, size);
+    }
+    fflush(stdout);
+    fclose(gpuc_diverted_output);
+    gpuc_diverted_output = NULL;
+}
 
 /* ==== src/os/process.c ==== */
 #define GPUC_DEPTH_VARIABLE "GPUCHECK_WORKER_DEPTH"
@@ -39164,7 +39732,9 @@ bool gpuc_need(gpuc_running *test, uint32_t capabilities)
                                         "sub-groups",
                                         "groups that do not divide the range",
                                         "memory shared with the host",
-                                        "a cache preference"};
+                                        "a cache preference",
+                                        "cooperative launches",
+                                        "clusters of groups"};
     if (capabilities == 0 || capabilities >> GPUC_COUNT_OF(names))
         return gpuc_stop(test, "%#" PRIx32 " is not a set of capabilities", capabilities);
     const uint32_t missing = capabilities & ~gpuc_device_features(test->session)->capabilities;
@@ -39253,6 +39823,23 @@ bool gpuc_impl_needs_extension(const char *file, int line, const char *extension
     return met;
 }
 
+bool gpuc_impl_needs_version(const char *file, int line, int64_t major, int64_t minor)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    const char *version = test ? test->session->info.api_version : "";
+    const char *at = version + strcspn(version, "0123456789");
+    uint64_t has_major = 0, has_minor = 0;
+    if (gpuc_read_decimal(&at, INT32_MAX, &has_major) && gpuc_skip_prefix(&at, "."))
+        gpuc_read_decimal(&at, INT32_MAX, &has_minor);
+    const bool met =
+        test && ((int64_t)has_major != major ? (int64_t)has_major > major : (int64_t)has_minor >= minor);
+    if (test && !met)
+        gpuc_skip(test, "it needs version %" PRId64 ".%" PRId64 " of the API, and the device has %s", major,
+                  minor, version);
+    gpuc_leave();
+    return met;
+}
+
 static bool gpuc_needs_condition(const char *file, int line, gpuc_condition condition)
 {
     gpuc_running *test = gpuc_enter(file, line);
@@ -39278,7 +39865,7 @@ bool gpuc_impl_needs_device_alone(const char *file, int line)
 
 void gpuc_impl_timeout(const char *file, int line, double seconds)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (test && seconds >= 0.001 && seconds <= 1e7) {
         const int64_t milliseconds = (int64_t)(seconds * 1000);
         gpuc_emit_data(GPUC_EVENT_TIME_LIMIT, &milliseconds, sizeof milliseconds);

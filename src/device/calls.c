@@ -20,6 +20,13 @@ bool gpuc_require_success(gpuc_session *session, gpuc_status status)
     return gpuc_record_status(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
 }
 
+bool gpuc_require_slot(gpuc_session *session, bool is_filled, const char *what)
+{
+    if (is_filled) return true;
+    gpuc_text_printf(&session->log.text, "the %s backend cannot %s", session->info.backend, what);
+    return gpuc_record_status(session, GPUC_ABSENT);
+}
+
 void gpuc_clear_status(gpuc_session *session)
 {
     session->status = GPUC_OK;
@@ -71,6 +78,11 @@ gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status)
 {
     if (session->is_in_call) gpuc_os_acquire(GPUC_TEST_MUTEX);
     session->is_in_call = false;
+    /* Some codes would otherwise mean that the driver has failed. */
+    if (status == GPUC_BROKEN && session->expects_refusal &&
+        gpuc_mentions(gpuc_text_string(&session->log.text),
+                      gpuc_error_name(session->contexts.items[0], session->refusal_code)))
+        return GPUC_REJECTED;
     return status;
 }
 
@@ -228,8 +240,25 @@ bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *
                              region);
 }
 
+bool gpuc_kernels_keep_arguments(const gpuc_session *session)
+{
+    return GPUC_HAS_LATER_SLOT(session, set_arguments);
+}
+
+bool gpuc_set_arguments(gpuc_context *context, void *kernel, const gpuc_launch_argument *arguments,
+                        size_t count)
+{
+    gpuc_session *session = context->session;
+    return gpuc_begin_call(context, "set the arguments of kernel %p", kernel) &&
+           gpuc_require_slot(session, session->backend->version >= 2, "set a kernel's arguments") &&
+           (!gpuc_kernels_keep_arguments(session) ||
+            GPUC_CALL_OR_SKIP(context, set_arguments, kernel, arguments, count));
+}
+
 void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle)
 {
+    if (session->backend->version < 2 && (kind == GPUC_HANDLE_PROGRAM || kind == GPUC_HANDLE_PLATFORM))
+        return NULL;
     return session->backend->native(kind, handle);
 }
 

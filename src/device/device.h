@@ -69,6 +69,7 @@ struct gpuc_session {
     gpuc_adversity adversity; /* these two are set anew for each run of a test */
     gpuc_adverse_findings found;
     bool expects_refusal; /* inside GPUC_EXPECT_REFUSED, where the driver must be the one to refuse */
+    int64_t refusal_code;
 
     bool is_locked;     /* an operation is under way, and holds the lock */
     bool is_in_call;    /* it is inside the backend, and has given up the test's mutex meanwhile */
@@ -104,6 +105,8 @@ GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
 GPUC_INTERNAL bool gpuc_record_status(gpuc_session *session, gpuc_status status);
 /* The same for what every device must be able to do, so GPUC_ABSENT means that it is broken. */
 GPUC_INTERNAL bool gpuc_require_success(gpuc_session *session, gpuc_status status);
+/* Returns `is_filled`. Without the slot, the test will be skipped, as its backend cannot do `what`. */
+GPUC_INTERNAL bool gpuc_require_slot(gpuc_session *session, bool is_filled, const char *what);
 /* Forgets a failure that has been dealt with. */
 GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
 /* For optional work: returns `done`, and forgets the work's failure unless the device is broken. */
@@ -150,6 +153,11 @@ GPUC_INTERNAL void *gpuc_create_image(gpuc_context *context, const gpuc_image_de
 /* Queues a copy between a whole image and a region. */
 GPUC_INTERNAL bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
                                    gpuc_direction direction, gpuc_region region);
+
+/* Whether the API's kernels keep their arguments, so that the driver can check them. */
+GPUC_INTERNAL bool gpuc_kernels_keep_arguments(const gpuc_session *session);
+GPUC_INTERNAL bool gpuc_set_arguments(gpuc_context *context, void *kernel,
+                                      const gpuc_launch_argument *arguments, size_t count);
 
 /* The backend's `native`, `symbol` and `error_name`. These only look up, and work after a failure too. */
 GPUC_INTERNAL void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle);

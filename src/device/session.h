@@ -2,7 +2,7 @@
 #ifndef GPUC_DEVICE_SESSION_H
 #define GPUC_DEVICE_SESSION_H
 
-#include "src/device/device.h"
+#include "src/device/program.h"
 
 /* What the command line says about a session. */
 typedef struct {
@@ -23,6 +23,8 @@ GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
+/* Takes the vendor's handle of a kernel. It lasts until the test ends, in a program that has no code. */
+GPUC_INTERNAL gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native);
 /* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 

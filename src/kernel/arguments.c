@@ -70,6 +70,47 @@ static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t inde
                          parameter->name ? parameter->name : "");
 }
 
+static bool gpuc_is_integer_for_integer(const gpuc_arg *argument, const gpuc_parameter *parameter)
+{
+    return argument->kind == GPUC_ARG_VALUE && argument->pointer && argument->element.size <= 8 &&
+           argument->element.type >= GPUC_TYPE_I8 && argument->element.type <= GPUC_TYPE_U64 &&
+           parameter->kind == GPUC_PARAMETER_INTEGER;
+}
+
+/* Gives an integer the size of its parameter, if that holds its value. Hosts are little-endian. Where the
+ * parameter's type is not spelled out, it may be signed or not. */
+static void gpuc_resize_integer(gpuc_arg *argument, const gpuc_parameter *parameter, void *room)
+{
+    const size_t from = argument->element.size, to = parameter->size;
+    if (!gpuc_is_integer_for_integer(argument, parameter) || !from || from == to || !to || to > 8) return;
+    const char *type = parameter->type ? parameter->type : "?";
+    const bool is_signed = gpuc_has_word("char short int long", type),
+               is_unsigned =
+                   gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
+    const bool is_negative = (argument->element.type - GPUC_TYPE_I8) % 2 == 0 &&
+                             ((const signed char *)argument->pointer)[from - 1] < 0;
+    uint64_t word = is_negative ? UINT64_MAX : 0;
+    memcpy(&word, argument->pointer, from);
+    const uint64_t most = UINT64_MAX >> (64 - 8 * to);
+    if (is_negative ? is_unsigned || ~word > most / 2 : word > (is_signed ? most / 2 : most)) return;
+    const int doublings = (to > 1) + (to > 2) + (to > 4);
+    argument->element.type = (gpuc_type)(GPUC_TYPE_I8 + 2 * doublings + !(is_signed || is_negative));
+    argument->element.size = to;
+    argument->pointer = memcpy(room, &word, sizeof word);
+}
+
+gpuc_arg *gpuc_resize_integers(const gpuc_running *test, const gpuc_call *call)
+{
+    gpuc_arg *arguments = (gpuc_arg *)gpuc_allocate(call->count, sizeof *arguments + sizeof(uint64_t));
+    char *words = (char *)(arguments + call->count);
+    for (size_t i = 0; i < call->count; i++) {
+        arguments[i] = call->arguments[i];
+        if (!test->mixes_types && !test->session->expects_refusal)
+            gpuc_resize_integer(&arguments[i], gpuc_parameter_at(call, i), words + i * sizeof(uint64_t));
+    }
+    return arguments;
+}
+
 static bool gpuc_value_fits(gpuc_element value, const gpuc_parameter *parameter)
 {
     if (value.type == GPUC_TYPE_LONG_DOUBLE || (parameter->size && parameter->size != value.size))
@@ -126,6 +167,10 @@ static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_
     gpuc_text_printf(to, " of %zu bytes", argument->element.size);
     if (argument->element.type != GPUC_TYPE_BYTES)
         gpuc_text_printf(to, " (%s)", gpuc_type_name(argument->element.type));
+    if (gpuc_is_integer_for_integer(argument, parameter)) {
+        gpuc_text_put(to, " that the parameter cannot hold: ");
+        gpuc_number_spell(to, argument->element.type, argument->pointer);
+    }
 }
 
 /* Any memory may be taken as bytes or structs, and a 16-bit real is often stored as an integer. */
@@ -138,12 +183,27 @@ static bool gpuc_elements_fit(gpuc_element element, const gpuc_pointee *pointee)
            (element.size == 2 || real == (pointee->kind == GPUC_PARAMETER_REAL));
 }
 
+static bool gpuc_holds_buffer(const gpuc_running *test, const gpuc_arg *value)
+{
+    for (size_t at = 0; at + sizeof(void *) <= value->element.size; at++) {
+        const void *handle;
+        memcpy(&handle, (const char *)value->pointer + at, sizeof handle);
+        if (gpuc_peek_owned(test, GPUC_OWNED_BUFFER, handle)) return true;
+    }
+    return false;
+}
+
 /* Says why no kernel could take this argument, or gives NULL. */
 static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument,
                                        const gpuc_span *span)
 {
     if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
         return "it has no bytes";
+    if (argument->kind == GPUC_ARG_VALUE && argument->element.type == GPUC_TYPE_BYTES &&
+        gpuc_holds_buffer(test, argument))
+        return "it holds a gpuc_buffer *, which is no address; store gpuc_native_buffer(buffer) there, which "
+               "on "
+               "OpenCL needs a GPUC_BUFFER_SHARED, or make the buffer an argument of its own";
     if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
         return "its size is negative, or 2 GiB or more";
     if (argument->kind != GPUC_ARG_BUFFER) return NULL;
@@ -193,7 +253,9 @@ static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
 
 bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
 {
-    if (!gpuc_check_count(test, call)) return false;
+    const bool is_left_to_driver =
+        test->session->expects_refusal && gpuc_kernels_keep_arguments(test->session);
+    if (!is_left_to_driver && !gpuc_check_count(test, call)) return false;
     const uint64_t limit = test->session->info.local_memory_bytes;
     uint64_t room = limit - GPUC_MIN(call->kernel->info.local_bytes, limit);
     for (size_t index = 0; index < call->count; index++) {
@@ -207,14 +269,17 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
         gpuc_text why = GPUC_ZEROED;
         if (fault)
             gpuc_text_put(&why, fault);
+        else if (is_left_to_driver)
+            continue;
         else if (!gpuc_argument_fits(argument, span, parameter))
             gpuc_put_misfit(&why, argument, span, parameter);
         else if (pointee && !gpuc_elements_fit(span->element, pointee))
-            gpuc_text_printf(&why,
-                             "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
-                             "GPUC_VIEW_AS(type, buffer)",
-                             pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
-                             gpuc_type_name(span->element.type));
+            gpuc_text_printf(
+                &why,
+                "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
+                "GPUC_VIEW_AS(type, buffer)",
+                pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
+                gpuc_type_name(span->element.type));
         else if (is_local && (bytes == 0 || bytes > room))
             gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
                              bytes, room);

@@ -10,13 +10,6 @@ gpuc_built_kernel *gpuc_find_kernel(gpuc_running *test, const gpuc_kernel *kerne
     return test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, text) : NULL;
 }
 
-static bool gpuc_code_mentions(const char *code, const char *name)
-{
-    for (const char *at = code; *name && (at = strstr(at, name)) != NULL; at++)
-        if ((at == code || !GPUC_IS_NAME_CHAR(at[-1])) && !GPUC_IS_NAME_CHAR(at[strlen(name)])) return true;
-    return false;
-}
-
 gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *source, const char *name,
                               const char *options)
 {
@@ -26,7 +19,7 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
     /* If the source never mentions the name, the mistake is the test's, and no baseline may excuse it. */
     if (program && !kernel && test->session->status == GPUC_REJECTED &&
-        !gpuc_code_mentions(program->code.code, name)) {
+        !gpuc_mentions(program->code.code, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);
     }

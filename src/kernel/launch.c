@@ -6,11 +6,14 @@
 #include "src/device/holding.h"
 #include "src/kernel/arguments.h"
 #include "src/kernel/kernels.h"
+#include "src/kernel/native.h"
+#include "src/kernel/printed.h"
 #include "src/kernel/range.h"
 #include "src/kernel/slices.h"
 #include "src/running/needs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { GPUC_MOST_EARLY_INSPECTIONS = 16 };
 
@@ -113,6 +116,7 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
                           : gpuc_is_in_shared_buffer(test, argument->pointer) ? GPUC_PASS_SHARED
                                                                               : GPUC_PASS_MEMORY;
         passed->handle = (void *)(uintptr_t)argument->pointer;
+        passed->size = sizeof passed->handle; /* which tells the backend that it may be an address */
         return true;
     default:
         passed->passing = argument->kind == GPUC_ARG_LOCAL ? GPUC_PASS_LOCAL : GPUC_PASS_VALUE;
@@ -140,13 +144,14 @@ static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gp
      * may have gated the queue, and cannot be waited for. */
     const bool is_traced = test->session->adversity.conditions == GPUC_ADVERSE_FENCES;
     bool reached_driver = gpuc_can_hold(test, call), queued = reached_driver;
-    if (is_traced) test->last_launch = *record;
-    if (test->queue->context->delay.left && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    if (!reached_driver && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    const gpuc_launch_record earlier = test->last_launch;
+    test->last_launch = *record; /* a fault or a crash may come before the call returns */
     if (reached_driver)
         gpuc_hold_launch(test->queue, call->kernel, desc);
     else
         queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
-    if (reached_driver) test->last_launch = *record;
+    if (!reached_driver) test->last_launch = earlier;
     if (!queued) return;
     test->checked = true;
     if (is_traced && !test->native && gpuc_finish(test->queue)) test->launches_waited_for = record->number;
@@ -164,20 +169,18 @@ static bool gpuc_shares_local_memory(const gpuc_call *call, const gpuc_launch_de
 static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gpuc_range *range)
 {
     gpuc_launch_desc desc = GPUC_ZEROED;
-    if (call->kernel->program->context != test->queue->context) {
-        gpuc_stop(test, "%s was made in another context than the current queue's", call->kernel->name);
-        return;
-    }
     if (!gpuc_resolve_range(test, call->kernel, range, &desc) || !gpuc_check_arguments(test, call)) return;
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
+    gpuc_watch_output(test, &call->kernel->program->code);
     gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
                     0};
     if (!gpuc_prepare_buffers(test, call)) return;
     /* What copies buffers around a launch would see them at the wrong time, if launches are held. */
-    const bool is_watched = !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES);
+    const bool is_watched =
+        !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES) && !test->session->expects_refusal;
     if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
@@ -191,14 +194,67 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     free(passed);
 }
 
+/* Completes the call with its kernel. Gives its arguments, to be freed; or NULL, with the test stopped. */
+static gpuc_arg *gpuc_begin_kernel_call(gpuc_running *test, const gpuc_kernel *kernel, gpuc_call *call)
+{
+    call->kernel = gpuc_find_kernel(test, kernel, "the kernel");
+    if (!call->kernel) return NULL;
+    if (call->count && !call->arguments)
+        gpuc_stop(test, "a launch's arguments cannot be NULL");
+    else if (call->kernel->program->context != test->queue->context)
+        gpuc_stop(test, "%s was made in another context than the current queue's", call->kernel->name);
+    gpuc_arg *arguments = test->stopped ? NULL : gpuc_resize_integers(test, call);
+    call->arguments = arguments;
+    return arguments;
+}
+
 void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char *text, gpuc_range range,
                     const gpuc_arg *arguments, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the launch");
-    const gpuc_call call = {gpuc_find_kernel(test, kernel, "the kernel"), text, arguments, count};
-    if (call.kernel && count && !arguments)
-        gpuc_stop(test, "a launch's arguments cannot be NULL");
-    else if (call.kernel)
-        gpuc_launch_call(test, &call, &range);
+    gpuc_call call = {NULL, text, arguments, count};
+    gpuc_arg *resized = gpuc_begin_kernel_call(test, kernel, &call);
+    if (resized) gpuc_launch_call(test, &call, &range);
+    free(resized);
     gpuc_leave();
+}
+
+/* Gives a pointer to each argument's value, as cuLaunchKernel takes them. */
+static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
+{
+    gpuc_launch_argument *passed =
+        (gpuc_launch_argument *)gpuc_own_memory(test, call->count * sizeof *passed);
+    void **pointers = (void **)gpuc_own_memory(test, call->count * sizeof *pointers);
+    gpuc_go_native(test);
+    for (gpuc_use use = GPUC_ZEROED; use.index < call->count; use.index++) {
+        gpuc_launch_argument *argument = &passed[use.index];
+        gpuc_span *span = gpuc_argument_span(test, &call->arguments[use.index]);
+        if (span) {
+            const gpuc_storage *storage = span->storage;
+            argument->passing = storage->image            ? GPUC_PASS_IMAGE
+                                : storage->block->address ? GPUC_PASS_SHARED
+                                                          : GPUC_PASS_MEMORY;
+            argument->handle = gpuc_give_out(test, span);
+        } else {
+            gpuc_pass(test, call, &use, argument);
+        }
+        pointers[use.index] =
+            argument->value ? memcpy(gpuc_own_memory(test, argument->size), argument->value, argument->size)
+                            : (void *)&argument->handle;
+    }
+    call->kernel->program->given_out = true;
+    if (!test->stopped) gpuc_set_arguments(test->queue->context, call->kernel->handle, passed, call->count);
+    return pointers;
+}
+
+void **gpuc_impl_set_arguments(const char *file, int line, gpuc_kernel *kernel, const char *text,
+                               const gpuc_arg *arguments, size_t count)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "setting the arguments");
+    gpuc_call call = {NULL, text, arguments, count};
+    gpuc_arg *resized = gpuc_begin_kernel_call(test, kernel, &call);
+    void **pointers = resized && gpuc_check_arguments(test, &call) ? gpuc_bind_call(test, &call) : NULL;
+    free(resized);
+    gpuc_leave();
+    return pointers;
 }

@@ -1,10 +1,11 @@
-/* Further queues and contexts, and the vendor's own handles. */
+#include "src/kernel/native.h"
 #include "include/device.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
 #include "src/device/holding.h"
 #include "src/device/session.h"
 #include "src/kernel/kernels.h"
+#include "src/kernel/printed.h"
 
 #include <inttypes.h>
 
@@ -63,31 +64,56 @@ void gpuc_use_queue(gpuc_queue *queue)
     gpuc_leave();
 }
 
-/* From here on the test can use the device without gpucheck's knowledge. A stopped test gets real handles
- * too, since the vendor calls that follow in its body still run. */
-static gpuc_running *gpuc_enter_native(void)
+void gpuc_go_native(gpuc_running *test)
 {
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
     if (!test->native && gpuc_finish_others(test->session, NULL) &&
         test->session->adversity.conditions & GPUC_ADVERSE_QUEUES)
         gpuc_prepare_delays(test->session);
     test->native = true;
+    gpuc_watch_output(test, NULL);
     gpuc_activate(test->queue->context);
+}
+
+/* A stopped test gets real handles too, since the vendor calls that follow in its body still run. */
+static gpuc_running *gpuc_enter_native(void)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
+    gpuc_go_native(test);
+    return test;
+}
+
+/* For a look-up, which a driver's callback may need while another thread waits for the device. */
+static gpuc_running *gpuc_enter_look_up(void)
+{
+    gpuc_running *test = gpuc_enter_host(NULL, 0);
+    if (test && !test->native) {
+        gpuc_leave();
+        return gpuc_enter_native();
+    }
+    if (test && !test->session->is_in_call) {
+        test->session->active = NULL;
+        gpuc_activate(test->queue->context);
+    }
     return test;
 }
 
 static void *gpuc_native_handle(gpuc_handle_kind kind)
 {
-    const gpuc_running *test = gpuc_enter_native();
+    const gpuc_running *test = gpuc_enter_look_up();
     void *handle = NULL;
     if (test) {
         void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
         handle = gpuc_vendor_handle(test->session, kind, own);
-        if (kind == GPUC_HANDLE_QUEUE) gpuc_delay_queue(test->queue);
+        if (kind == GPUC_HANDLE_QUEUE && !test->session->is_in_call) gpuc_delay_queue(test->queue);
     }
     gpuc_leave();
     return handle;
+}
+
+void *gpuc_native_platform(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_PLATFORM);
 }
 
 void *gpuc_native_device(void)
@@ -105,7 +131,7 @@ void *gpuc_native_queue(void)
     return gpuc_native_handle(GPUC_HANDLE_QUEUE);
 }
 
-static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
+void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
 {
     gpuc_storage *storage = span->storage;
     if (storage->global || (storage->image && !gpuc_is_whole(span))) {
@@ -136,17 +162,40 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
     return handle;
 }
 
-void *gpuc_native_kernel(gpuc_kernel *kernel)
+static void *gpuc_native_code(gpuc_kernel *kernel, gpuc_handle_kind kind, const char *text)
 {
     gpuc_running *test = gpuc_enter_native();
-    const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, "what gpuc_native_kernel was given");
+    const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, text);
     void *handle = NULL;
     if (built && gpuc_finish_others(test->session, NULL)) {
         built->program->given_out = true;
-        handle = gpuc_vendor_handle(test->session, GPUC_HANDLE_KERNEL, built->handle);
+        handle = gpuc_vendor_handle(test->session, kind,
+                                    kind == GPUC_HANDLE_KERNEL ? built->handle : built->program->handle);
     }
     gpuc_leave();
     return handle;
+}
+
+void *gpuc_native_kernel(gpuc_kernel *kernel)
+{
+    return gpuc_native_code(kernel, GPUC_HANDLE_KERNEL, "what gpuc_native_kernel was given");
+}
+
+void *gpuc_native_program(gpuc_kernel *kernel)
+{
+    return gpuc_native_code(kernel, GPUC_HANDLE_PROGRAM, "what gpuc_native_program was given");
+}
+
+gpuc_kernel *gpuc_adopt_kernel(void *handle)
+{
+    gpuc_running *test = gpuc_enter_native();
+    if (test && !handle) gpuc_stop(test, "gpuc_adopt_kernel needs a kernel, not NULL");
+    gpuc_built_kernel *kernel = test && gpuc_can_use_device(test, "adopting a kernel")
+                                    ? gpuc_add_native_kernel(test->queue->context, handle)
+                                    : NULL;
+    gpuc_kernel *adopted = kernel ? (gpuc_kernel *)gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL) : NULL;
+    gpuc_leave();
+    return adopted;
 }
 
 /* The test's body goes on after a failure, and may call what gpuc_symbol gave it. */
@@ -157,7 +206,7 @@ static int gpuc_missing_function(void)
 
 gpuc_function gpuc_symbol(const char *name)
 {
-    gpuc_running *test = gpuc_enter_native();
+    gpuc_running *test = gpuc_enter_look_up();
     const gpuc_function function = test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
     if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
     if (test && !function && !test->stopped) {

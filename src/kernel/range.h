@@ -6,7 +6,7 @@
 #include "src/device/program.h"
 #include "src/running/running.h"
 
-/* Sets the dimensions, size, group and offset. False, with the test stopped, if the kernel cannot run so. */
+/* Sets all but the arguments. False, with the test stopped, if the kernel cannot run so. */
 GPUC_INTERNAL bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel,
                                       const gpuc_range *range, gpuc_launch_desc *desc);
 

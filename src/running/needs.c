@@ -36,7 +36,9 @@ bool gpuc_need(gpuc_running *test, uint32_t capabilities)
                                         "sub-groups",
                                         "groups that do not divide the range",
                                         "memory shared with the host",
-                                        "a cache preference"};
+                                        "a cache preference",
+                                        "cooperative launches",
+                                        "clusters of groups"};
     if (capabilities == 0 || capabilities >> GPUC_COUNT_OF(names))
         return gpuc_stop(test, "%#" PRIx32 " is not a set of capabilities", capabilities);
     const uint32_t missing = capabilities & ~gpuc_device_features(test->session)->capabilities;
@@ -125,6 +127,23 @@ bool gpuc_impl_needs_extension(const char *file, int line, const char *extension
     return met;
 }
 
+bool gpuc_impl_needs_version(const char *file, int line, int64_t major, int64_t minor)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    const char *version = test ? test->session->info.api_version : "";
+    const char *at = version + strcspn(version, "0123456789");
+    uint64_t has_major = 0, has_minor = 0;
+    if (gpuc_read_decimal(&at, INT32_MAX, &has_major) && gpuc_skip_prefix(&at, "."))
+        gpuc_read_decimal(&at, INT32_MAX, &has_minor);
+    const bool met =
+        test && ((int64_t)has_major != major ? (int64_t)has_major > major : (int64_t)has_minor >= minor);
+    if (test && !met)
+        gpuc_skip(test, "it needs version %" PRId64 ".%" PRId64 " of the API, and the device has %s", major,
+                  minor, version);
+    gpuc_leave();
+    return met;
+}
+
 static bool gpuc_needs_condition(const char *file, int line, gpuc_condition condition)
 {
     gpuc_running *test = gpuc_enter(file, line);
@@ -150,7 +169,7 @@ bool gpuc_impl_needs_device_alone(const char *file, int line)
 
 void gpuc_impl_timeout(const char *file, int line, double seconds)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (test && seconds >= 0.001 && seconds <= 1e7) {
         const int64_t milliseconds = (int64_t)(seconds * 1000);
         gpuc_emit_data(GPUC_EVENT_TIME_LIMIT, &milliseconds, sizeof milliseconds);

@@ -1,15 +1,13 @@
-/* What the tests of launches and native calls share. They run on OpenCL, and link to none of it. */
+/* What the tests of launches and native calls share. */
 #ifndef LAUNCHES_H
 #define LAUNCHES_H
 
-#define CL_TARGET_OPENCL_VERSION 300
 #include "gpucheck.h"
-
-#include <CL/cl.h>
 
 GPUC_SOURCE(steps, "kernel void add(global const int *x, global int *y, int n) {\n"
                    "    y[get_global_id(0)] = x[get_global_id(0)] + n;\n"
                    "}\n");
+GPUC_SOURCE(talk, "kernel void say(int n) { printf(\"n is %d\\n\", n); }\n");
 
 enum { N = 64 };
 

@@ -80,25 +80,12 @@ GPUC_TEST(queues, a_held_launch_keeps_its_values_and_its_buffers)
     GPUC_EXPECT_EACH(gpuc_slice(line.y, 1, N - 1), i, i + 2);
 }
 
-/* The second queue also waits behind a gate that opens only after both launches have been made. */
-GPUC_TEST(queues, native_events_order_them)
+GPUC_TEST(queues, with_native_handles_none_is_held)
 {
     const pipeline line = start();
-    cl_event first_done;
-    add_in(line.queues[2], line.x, line.y, 0);
-    gpuc_sync();
-    gpuc_poison(line.y);
-    cl_event gate = GPUC_NATIVE(clCreateUserEvent)((cl_context)gpuc_native_context(), NULL);
-    add_in(line.queues[1], line.x, line.between, 1);
-    GPUC_CALL(GPUC_NATIVE(clEnqueueMarkerWithWaitList)((cl_command_queue)gpuc_native_queue(), 0, NULL,
-                                                       &first_done));
-    GPUC_CALL(GPUC_NATIVE(clFlush)((cl_command_queue)gpuc_native_queue()));
-    gpuc_use_queue(line.queues[2]);
-    const cl_event both[] = {first_done, gate};
-    GPUC_CALL(GPUC_NATIVE(clEnqueueBarrierWithWaitList)((cl_command_queue)gpuc_native_queue(), 2, both, NULL));
-    add_in(line.queues[2], line.between, line.y, 2);
-    GPUC_CALL(GPUC_NATIVE(clSetUserEventStatus)(gate, CL_COMPLETE));
-    GPUC_EXPECT_EACH(line.y, i, i + 3);
-    GPUC_CALL(GPUC_NATIVE(clReleaseEvent)(first_done));
-    GPUC_CALL(GPUC_NATIVE(clReleaseEvent)(gate));
+    for (int n = 0; n < 3; n++) {
+        add_in(line.queues[n], line.x, line.y, n);
+        gpuc_native_queue();
+        GPUC_EXPECT_EACH(line.y, i, i + n);
+    }
 }

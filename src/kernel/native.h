@@ -1,0 +1,12 @@
+/* Further queues and contexts, and the vendor's own handles. */
+#ifndef GPUC_KERNEL_NATIVE_H
+#define GPUC_KERNEL_NATIVE_H
+
+#include "src/buffer/storage.h"
+
+/* From here on the test can use the device without gpucheck's knowledge. */
+GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
+/* The vendor's handle of a buffer. NULL, with the test stopped, if it has none. */
+GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
+
+#endif
