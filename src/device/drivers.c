@@ -4,6 +4,7 @@
 #include "backends/opencl/opencl.h"
 #include "src/base/log.h"
 #include "src/base/memory.h"
+#include "src/compile/workarounds.h"
 #include "src/os/file.h"
 #include "src/os/system.h"
 
@@ -117,7 +118,9 @@ gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend, c
                              gpuc_text *why)
 {
     gpuc_text_log log = gpuc_new_text_log();
-    const gpuc_status status = backend->open(desc, &driver->handle, &driver->device_count, &log.log);
+    gpuc_driver_desc whole = *desc;
+    whole.verbatim = gpuc_is_verbatim();
+    const gpuc_status status = backend->open(&whole, &driver->handle, &driver->device_count, &log.log);
     if (status == GPUC_OK) {
         driver->backend = backend;
         gpuc_digest_put(&driver->origin, desc->driver ? desc->driver : "");
