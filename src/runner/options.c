@@ -189,7 +189,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
     {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
-    {"draws", "N", GPUC_INTO(count, draws), GPUC_FLAG_REPLAYED, "for each test with drawn sizes (100)"},
+    {"draws", "N", GPUC_INTO(count, draws), GPUC_FLAG_REPLAYED, "for each drawn axis of a test (100)"},
     {"sizes", "LIST", GPUC_INTO(text, sizes), GPUC_FLAG_ONCE, "use these in place of drawn ones: m=3,n=17"},
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
     {"retries", "N", GPUC_INTO(number, retries), 0, "retry a failure in a new process; a pass is then flaky"},

@@ -92,7 +92,8 @@ bool gpuc_next_recapture(gpuc_job *job)
 static const char *gpuc_why_not_captured(gpuc_test_verdict again)
 {
     if (again == GPUC_VERDICT_SKIPPED) return "it skipped when it was run again";
-    if (again < GPUC_VERDICT_FAILED) return "it passed when it was run again, one launch at a time";
+    if (again < GPUC_VERDICT_FAILED)
+        return "it passed when it was run again, one launch at a time and with no adverse conditions";
     if (again == GPUC_VERDICT_FAILED)
         return "what failed is neither a GPUC_LAUNCH that ran nor a comparison of its output";
     return "when it was run again, it crashed or timed out outside any launch that was recorded";

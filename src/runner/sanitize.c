@@ -49,9 +49,12 @@ void gpuc_add_wrapped_devices(gpuc_run *run)
 static bool gpuc_state_finding(gpuc_test_result *result)
 {
     gpuc_text report = GPUC_ZEROED;
-    const gpuc_tool_report kind = gpuc_read_tool_output(&result->output, &report);
+    gpuc_tool_report kind = gpuc_read_tool_output(&result->output, &report);
     const gpuc_result_message *last =
         result->messages.count ? &result->messages.items[result->messages.count - 1] : NULL;
+    /* A test with drawn sizes is judged after each draw, and again at its end. */
+    for (size_t i = 0; kind && i < result->messages.count; i++)
+        if (strcmp(result->messages.items[i].text, report.data) == 0) kind = GPUC_TOOL_IS_SILENT;
     if (kind && last && gpuc_starts_with(last->text, "a sanitizer "))
         free(result->messages.items[--result->messages.count].text);
     if (kind) gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s", report.data);

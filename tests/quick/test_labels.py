@@ -8,23 +8,21 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support.building import ROOT, library, program
+from support.building import ROOT, program
 from support.declarative import gpucheck
+from support.opencl import faulty_driver
 from support.running import Counts, environment, run
 from support.runtimes import NO_OPENCL, POCL
 from support.scripted import ScriptedCase, order
 
 SETS = ("--env=one:SCRIPTED_DRIVERS=a1", "--env=two:SCRIPTED_DRIVERS=a1 b1", "--env=two:SCRIPTED_MODEL=Other")
+PLAN = "a.x@pass a.y@pass"
 SOURCE = "tests/programs/sanitize.c"
-
-
-def faulty(prefix: str) -> Path:
-    return library(f"lib{prefix}.so", ["tests/drivers/faulty_opencl.c"], f'-DPREFIX="{prefix}_"', "-ldl")
 
 
 class Sets(ScriptedCase):
     def ids(self, *flags: str, **more: str) -> list[str]:
-        return re.findall(r"^(fake:\S+)  ", self.play("pass", "--list-devices", *flags, **more).output, re.M)
+        return re.findall(r"^(fake:\S+)  ", self.play(PLAN, "--list-devices", *flags, **more).output, re.M)
 
     def test_each_set_has_its_own_drivers_and_devices(self) -> None:
         self.assertEqual(self.ids(*SETS, SCRIPTED_DRIVERS="c3"), ["fake:0@one", "fake:0@two", "fake:1@two"])
@@ -34,17 +32,17 @@ class Sets(ScriptedCase):
         for choice, ids in [("@two", ["fake:0@two", "fake:1@two"]), ("fake:0", ["fake:0@one", "fake:0@two"]),
                             ("fake:1@two", ["fake:1@two"]), ("fake@one", ["fake:0@one"]), ("@three", [])]:
             with self.subTest(choice):
-                done = self.play("pass", *SETS, f"--device={choice}")
+                done = self.play(PLAN, *SETS, f"--device={choice}")
                 self.assertEqual(sorted({place.split()[-1] for place in order(done)} - {"host"}), ids, done.output)
 
     def test_choosing_by_kind(self) -> None:
         self.assertEqual(self.ids("--env=c", "--env=g:SCRIPTED_GPU=1", "--device=GPU"), ["fake:0@g"])
-        self.assertEqual(self.ids("--env=c", "--env=g:SCRIPTED_GPU=1", "--device=cpu"), ["fake:0@c"])
-        self.expect(self.play("pass", "--device=gpu"), status=2, says='"gpu" matches no device')
+        self.assertRegex(self.play(PLAN, "--list-devices", "--device=cpu", **POCL).output, r"\Aopencl:0 .*\n.*\nno device")
+        self.expect(self.play(PLAN, "--device=gpu"), status=2, says='"gpu" matches no device')
 
     def test_spread_does_not_take_labels_for_identical_devices(self) -> None:
         flags = ("--env=a", "--env=b")
-        self.assertEqual(order(self.play("pass", *flags, "--spread")), order(self.play("pass", *flags)))
+        self.assertEqual(order(self.play(PLAN, *flags, "--spread")), order(self.play(PLAN, *flags)))
 
     def test_bad_input(self) -> None:
         for flags, says in [(["--env=A=1"], "LABEL:NAME=VALUE"), (["--env=a:B"], "LABEL:NAME=VALUE"),
@@ -53,7 +51,7 @@ class Sets(ScriptedCase):
                             (["--env=a", "--env=b:SCRIPTED_DRIVERS=a0"], "no device under b"),
                             (["--env=a", "--in-process"], "has no labels"), (["--sanitize", "--in-process"], "exclude")]:
             with self.subTest(flags):
-                self.expect(self.play("pass", *flags), status=2, says=says)
+                self.expect(self.play(PLAN, *flags), status=2, says=says)
 
 
 class Libraries(ScriptedCase):
@@ -63,7 +61,7 @@ class Libraries(ScriptedCase):
         self.flags = ["--quick", "--device=opencl"]
         for build, prefix in [("Before", "A"), ("after", "B")]:
             (self.folder / build).mkdir()
-            shutil.copy(faulty(prefix), self.folder / build / "libdriver.so")
+            shutil.copy(faulty_driver(f"{prefix}_"), self.folder / build / "libdriver.so")
             self.flags.append(f"--library=opencl={self.folder}/{build}/libdriver.so")
 
     def test_a_change_is_named_in_every_report(self) -> None:
@@ -92,7 +90,7 @@ class Libraries(ScriptedCase):
 
 class Modes(unittest.TestCase):
     def test_the_summary_names_a_workaround_once_and_verbatim_has_none(self) -> None:
-        flags, env = (f"--library=opencl={faulty('A')}", "--device=opencl", "--filter=sound.*"), {"A_NO_BINARIES": "1"}
+        flags, env = (f"--library=opencl={faulty_driver('A_')}", "--device=opencl", "--filter=sound.*"), {"A_NO_BINARIES": "1"}
         runs = [run(program(SOURCE), *flags, "--repeat=2", "--isolate", env=POCL | env) for _ in range(2)]
         self.assertEqual(len(re.findall("^note: a workaround on opencl:0: .*refused its own binary", runs[1].output, re.M)), 1,
                          runs[1].output)
@@ -104,7 +102,7 @@ class Modes(unittest.TestCase):
         self.assertEqual(run(built, *flags, "--verbatim=0").counts(), Counts(failed=1))
 
     def test_the_replay_line_carries_what_chose_the_driver(self) -> None:
-        env = {"OCL_ICD_VENDORS": str(faulty("A")), "POCL_EXTRA_BUILD_FLAGS": "-DA -DB", "A_NAME": "Chosen", "A_HOLLOW": "1"}
+        env = {"OCL_ICD_VENDORS": str(faulty_driver("A_")), "POCL_EXTRA_BUILD_FLAGS": "-DA -DB", "A_NAME": "Chosen", "A_HOLLOW": "1"}
         line = re.findall("replay: (.*)", run(program(SOURCE), "--filter=sound.*", env=env).output)[0]
         self.assertIn("POCL_EXTRA_BUILD_FLAGS='-DA -DB' ", line)
         self.assertIn("(Chosen)", run("sh", "-c", line, env=NO_OPENCL | {"A_NAME": "Chosen"}).output)
@@ -116,7 +114,7 @@ class Bisecting(ScriptedCase):
 
         def git(*words: str) -> str:
             return subprocess.run(["git", "-c", "user.name=n", "-c", "user.email=n@example.com", *words], cwd=self.folder,
-                                  env=environment(self.variables("pass", {})), capture_output=True, text=True).stdout
+                                  env=environment(self.variables("", {})), capture_output=True, text=True).stdout
 
         git("init")
         (self.folder / "Makefile").write_text("all:\n\t@test ! -e broken\n")
@@ -124,7 +122,7 @@ class Bisecting(ScriptedCase):
         for number, state in enumerate(states):
             (self.folder / "broken").touch() if state == "no build" else (self.folder / "broken").unlink(missing_ok=True)
             drivers, plan = "a0" if state == "no device" else "a1", "fail" if "bad" in state else "pass"
-            (self.folder / "tests").write_text(f"#!/bin/sh\nSCRIPTED_DRIVERS={drivers} PLAN={plan} {self.program} # {number}\n")
+            (self.folder / "tests").write_text(f"#!/bin/sh\nSCRIPTED_DRIVERS={drivers} PLAN=math.sin@{plan} {self.program} $* # {number}\n")
             (self.folder / "tests").chmod(0o755)
             git("add", "-A")
             git("commit", "-m", state)
