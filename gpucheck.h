@@ -2061,7 +2061,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "729705317 2031273"
+#define GPUC_CODE_SUM "302636857 2031666"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -24766,7 +24766,9 @@ gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend, c
                              gpuc_text *why)
 {
     gpuc_text_log log = gpuc_new_text_log();
-    const gpuc_status status = backend->open(desc, &driver->handle, &driver->device_count, &log.log);
+    gpuc_driver_desc whole = *desc;
+    whole.verbatim = gpuc_is_verbatim();
+    const gpuc_status status = backend->open(&whole, &driver->handle, &driver->device_count, &log.log);
     if (status == GPUC_OK) {
         driver->backend = backend;
         gpuc_digest_put(&driver->origin, desc->driver ? desc->driver : "");
@@ -36842,7 +36844,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
     {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
-    {"draws", "N", GPUC_INTO(count, draws), GPUC_FLAG_REPLAYED, "for each test with drawn sizes (100)"},
+    {"draws", "N", GPUC_INTO(count, draws), GPUC_FLAG_REPLAYED, "for each drawn axis of a test (100)"},
     {"sizes", "LIST", GPUC_INTO(text, sizes), GPUC_FLAG_ONCE, "use these in place of drawn ones: m=3,n=17"},
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
     {"retries", "N", GPUC_INTO(number, retries), 0, "retry a failure in a new process; a pass is then flaky"},
@@ -37688,7 +37690,8 @@ bool gpuc_next_recapture(gpuc_job *job)
 static const char *gpuc_why_not_captured(gpuc_test_verdict again)
 {
     if (again == GPUC_VERDICT_SKIPPED) return "it skipped when it was run again";
-    if (again < GPUC_VERDICT_FAILED) return "it passed when it was run again, one launch at a time";
+    if (again < GPUC_VERDICT_FAILED)
+        return "it passed when it was run again, one launch at a time and with no adverse conditions";
     if (again == GPUC_VERDICT_FAILED)
         return "what failed is neither a GPUC_LAUNCH that ran nor a comparison of its output";
     return "when it was run again, it crashed or timed out outside any launch that was recorded";
@@ -37868,9 +37871,12 @@ void gpuc_add_wrapped_devices(gpuc_run *run)
 static bool gpuc_state_finding(gpuc_test_result *result)
 {
     gpuc_text report = GPUC_ZEROED;
-    const gpuc_tool_report kind = gpuc_read_tool_output(&result->output, &report);
+    gpuc_tool_report kind = gpuc_read_tool_output(&result->output, &report);
     const gpuc_result_message *last =
         result->messages.count ? &result->messages.items[result->messages.count - 1] : NULL;
+    /* A test with drawn sizes is judged after each draw, and again at its end. */
+    for (size_t i = 0; kind && i < result->messages.count; i++)
+        if (strcmp(result->messages.items[i].text, report.data) == 0) kind = GPUC_TOOL_IS_SILENT;
     if (kind && last && gpuc_starts_with(last->text, "a sanitizer "))
         free(result->messages.items[--result->messages.count].text);
     if (kind) gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s", report.data);

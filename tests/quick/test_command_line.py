@@ -51,7 +51,7 @@ class Flags(ScriptedCase):
     def test_no_setting_is_dropped_in_silence(self) -> None:
         for flags in ["--shard=1/2", "--shard=2/2"], ["--junit=a.xml", "--junit=b.xml"]:
             self.expect(self.play(FOUR, *flags), status=2, says="is given twice")
-        self.expect(self.play(FOUR, "--library=fake=/dev/null", "--library=fake=/dev/zero"), status=2, says="one file")
+        self.expect(self.play(FOUR, "--library=fake@a=/dev/null", "--library=fake@a=/dev/zero"), status=2, says="one file")
         for typed, meant in ("DEVICES", "DEVICE"), ("FLITER", "FILTER"), ("INPROCESS", "IN_PROCESS"), ("json", "JSON"):
             self.expect(self.play(FOUR, **{f"GPUCHECK_{typed}": "1"}), status=2,
                         says=f"the nearest is GPUCHECK_{meant}")

@@ -1,4 +1,5 @@
-/* Prints what compute-sanitizer 2025.3 prints of faulty kernels, when tests/drivers/compute-sanitizer runs it. */
+/* Prints what compute-sanitizer 2025.3 prints of faulty kernels, when tests/drivers/compute-sanitizer runs
+ * it. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
