@@ -2061,7 +2061,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "302636857 2031666"
+#define GPUC_CODE_SUM "4129266989 2031743"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14957,7 +14957,10 @@ gpuc_status gpuc_cl_is_stalled(void *queue, int64_t nanoseconds, bool *stalled, 
     *stalled = false;
     while (status == GPUC_OK && !*stalled && gpuc_cl_state_of(own, marker) > GPUC_CL_COMPLETE) {
         const int64_t waited = gpuc_os_nanoseconds() - start;
-        gpuc_os_yield();
+        if (waited < 1000000)
+            gpuc_os_yield();
+        else
+            gpuc_os_sleep(2);
         if (waited < nanoseconds) continue;
         *stalled = !gpuc_cl_is_busy(own, start_clock, nanoseconds);
         start = gpuc_os_nanoseconds();

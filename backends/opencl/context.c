@@ -194,7 +194,10 @@ gpuc_status gpuc_cl_is_stalled(void *queue, int64_t nanoseconds, bool *stalled, 
     *stalled = false;
     while (status == GPUC_OK && !*stalled && gpuc_cl_state_of(own, marker) > GPUC_CL_COMPLETE) {
         const int64_t waited = gpuc_os_nanoseconds() - start;
-        gpuc_os_yield();
+        if (waited < 1000000)
+            gpuc_os_yield();
+        else
+            gpuc_os_sleep(2);
         if (waited < nanoseconds) continue;
         *stalled = !gpuc_cl_is_busy(own, start_clock, nanoseconds);
         start = gpuc_os_nanoseconds();

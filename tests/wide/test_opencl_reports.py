@@ -1,4 +1,4 @@
-"""What the OpenCL backend tells of pointers, and what Oclgrind reports."""
+"""What the OpenCL backend tells of pointers, what Oclgrind reports, and fences."""
 
 import unittest
 
@@ -39,3 +39,15 @@ class Races(unittest.TestCase):
     def test_the_users_variables_win(self) -> None:
         run_reports("oclgrind", "found.race", OCLGRIND_DATA_RACES="0").assert_passed()
         self.assertIn("has stopped checking", run_reports("oclgrind", "allowed.*", OCLGRIND_MAX_ERRORS="5").output)
+
+
+class Fences(unittest.TestCase):
+    def test_runtimes_for_cpus_use_fenced_memory_in_place(self) -> None:
+        for runtime, variables in OPENCL.items():
+            with self.subTest(runtime):
+                done = run(program("tests/programs/opencl_fences.c"), env=variables)
+                self.assertEqual(done.output, "0 fences\n" if runtime == "oclgrind" else "1024 fences, in place\n")
+
+    def test_they_get_narrower_where_addresses_are_scarce(self) -> None:
+        done = run("prlimit", f"--as={4 << 30}", program("tests/programs/opencl_fences.c"))
+        self.assertRegex(done.output, r"^\d{3,} fences, in place\n")
