@@ -147,3 +147,12 @@ GPUC_TEST(cuda_cpp, launch_bounds)
     GPUC_LAUNCH(kernel, gpuc_1d(1024), out);
     GPUC_EXPECT_LE(*GPUC_READ(int32_t, out), 32);
 }
+
+TEST_IN_BOTH(rounded_up_cooperative_and_in_clusters)
+{
+    const gpuc_range range = gpuc_round_up(gpuc_group(gpuc_1d(57), 8, 1, 1));
+    gpuc_buffer *values = zeros(64);
+    GPUC_LAUNCH(CORE("add"), gpuc_has(GPUC_COOPERATIVE) ? gpuc_cooperative(range) : range, values, 1);
+    GPUC_LAUNCH(CORE("add"), gpuc_has(GPUC_CLUSTERS) ? gpuc_cluster(range, 2, 1, 1) : range, values, 2);
+    GPUC_EXPECT_EACH(values, i, 3);
+}
