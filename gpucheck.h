@@ -11232,6 +11232,8 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_de
                                                            gpuc_text *options, gpuc_aliases *copies,
                                                            gpuc_log *log);
 
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
 /* ==== src/compile/specialize.h ==== */
 /* A SPIR-V module's specialization constants, which are given among its build options. */
 
@@ -11247,6 +11249,8 @@ typedef GPUC_LIST(gpuc_spec_constant) gpuc_spec_constants;
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_take_spec_constants(const char *options,
                                                                           gpuc_spec_constants *constants,
                                                                           gpuc_text *rest, gpuc_log *log);
+
+#endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
 
@@ -23379,7 +23383,7 @@ bool gpuc_ptx_read(const char *ptx, gpuc_code_info *info)
 }
 #endif
 
-#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/specialize.c ==== */
 /* An integer may be signed or not. Every host that gpucheck runs on has its low bytes first. */
@@ -23442,6 +23446,9 @@ gpuc_status gpuc_take_spec_constants(const char *options, gpuc_spec_constants *c
     }
     return GPUC_OK;
 }
+#endif
+
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/spirv.c ==== */
 /* Numbers from the SPIR-V specification. */
