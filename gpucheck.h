@@ -2061,7 +2061,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4129266989 2031743"
+#define GPUC_CODE_SUM "3474194846 2032061"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11500,6 +11500,9 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
     } else if (result.exit_code != 0) {
         gpuc_text_put(&result.errors, gpuc_text_string(&result.output));
         const char *errors = gpuc_text_string(&result.errors);
+        /* nvcc ends by naming the main file, which is not the user's. */
+        const char *main_file = strstr(errors, " in the compilation of \"/dev/null");
+        if (main_file) gpuc_text_truncate(&result.errors, (size_t)(main_file - errors));
         gpuc_cu_print_errors(errors, log);
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
@@ -11520,8 +11523,9 @@ static void gpuc_cu_read_rule(const char *rule, const char *scratch, gpuc_names 
             at += gpuc_starts_with(at, "\\ ") || gpuc_starts_with(at, "\\#") || gpuc_starts_with(at, "$$");
             gpuc_text_append(&file, at, 1);
         }
-        if (!gpuc_has_word("\\ : /dev/null", file.data) && !strstr(file.data, gpuc_path_name(scratch)))
-            gpuc_add_word(files, file.data);
+        const char *path = gpuc_text_string(&file);
+        if (!gpuc_has_word("\\ : /dev/null", path) && !strstr(path, gpuc_path_name(scratch)))
+            gpuc_add_word(files, path);
     }
     gpuc_text_free(&file);
 }
@@ -12201,7 +12205,7 @@ void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
         gpuc_add_word(words, rtc->target.data);
     if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-std=c++17");
-    /* Without this, compute-sanitizer cannot name a kernel's line. */
+    /* Without this, compute-sanitizer cannot name a kernel's line. Only NVIDIA's targets start so. */
     if (gpuc_under_compute_sanitizer() && gpuc_starts_with(rtc->target.data, "--gpu") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-lineinfo");
 }

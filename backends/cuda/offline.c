@@ -87,6 +87,9 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
     } else if (result.exit_code != 0) {
         gpuc_text_put(&result.errors, gpuc_text_string(&result.output));
         const char *errors = gpuc_text_string(&result.errors);
+        /* nvcc ends by naming the main file, which is not the user's. */
+        const char *main_file = strstr(errors, " in the compilation of \"/dev/null");
+        if (main_file) gpuc_text_truncate(&result.errors, (size_t)(main_file - errors));
         gpuc_cu_print_errors(errors, log);
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
@@ -107,8 +110,9 @@ static void gpuc_cu_read_rule(const char *rule, const char *scratch, gpuc_names 
             at += gpuc_starts_with(at, "\\ ") || gpuc_starts_with(at, "\\#") || gpuc_starts_with(at, "$$");
             gpuc_text_append(&file, at, 1);
         }
-        if (!gpuc_has_word("\\ : /dev/null", file.data) && !strstr(file.data, gpuc_path_name(scratch)))
-            gpuc_add_word(files, file.data);
+        const char *path = gpuc_text_string(&file);
+        if (!gpuc_has_word("\\ : /dev/null", path) && !strstr(path, gpuc_path_name(scratch)))
+            gpuc_add_word(files, path);
     }
     gpuc_text_free(&file);
 }

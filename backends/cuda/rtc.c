@@ -171,7 +171,7 @@ void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
         gpuc_add_word(words, rtc->target.data);
     if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-std=c++17");
-    /* Without this, compute-sanitizer cannot name a kernel's line. */
+    /* Without this, compute-sanitizer cannot name a kernel's line. Only NVIDIA's targets start so. */
     if (gpuc_under_compute_sanitizer() && gpuc_starts_with(rtc->target.data, "--gpu") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-lineinfo");
 }
