@@ -228,7 +228,10 @@ void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc)
 void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc)
 {
     void *image = NULL;
-    if (!gpuc_begin_call(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
+    const bool has_shape = context->session->backend->version >= 2 || desc->shape == GPUC_SHAPE_2D;
+    if (!gpuc_begin_call(context, "create an image of %zu x %zu", desc->width, desc->height) ||
+        !gpuc_require_slot(context->session, has_shape, "make images of this shape"))
+        return NULL;
     return GPUC_CALL_OR_SKIP(context, create_image, context->handle, desc, &image) ? image : NULL;
 }
 
