@@ -235,6 +235,7 @@ typedef struct {
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
     bool from_a_file;        /* a report spells it as a .cl test does */
     double ulp, rel, abs;
+    uint64_t any_order; /* 1 from gpuc_any_order; as wide as the rest, so that no padding follows */
 } gpuc_tolerance;
 
 /* The default: allows only the expected value, rounded once to the element's type. */
@@ -253,6 +254,8 @@ GPUC_API gpuc_tolerance gpuc_close(double rel, double abs);
 GPUC_API gpuc_tolerance gpuc_nmse(double mean);
 /* Applies a tolerance to pairs of real and imaginary parts, whose errors and magnitudes are moduli. */
 GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
+/* Allows the expected values in any order, each once and within the tolerance. */
+GPUC_API gpuc_tolerance gpuc_any_order(gpuc_tolerance tolerance);
 
 /* Private: one number of any type but bytes, exactly as a check was given it. */
 typedef struct {
@@ -1378,9 +1381,20 @@ typedef struct gpuc_buffer gpuc_buffer;
 #define GPUC_GLOBAL(id, name, type, count) \
     gpuc_impl_global(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count))
 /* Makes a 2-D image, which is filled and checked as a buffer of its stored channels. */
-#define GPUC_IMAGE(type, channels, channel_type, width, height)                                    \
-    gpuc_impl_image(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_IMPL_WHOLE(width), \
-                    GPUC_IMPL_WHOLE(height))
+#define GPUC_IMAGE(type, channels, channel_type, width, height) \
+    GPUC_IMPL_IMAGE(2D, type, channels, channel_type, width, height, 1)
+/* The same for the other shapes. An image buffer's pixels lie in a buffer, which fills and checks then use.
+ */
+#define GPUC_IMAGE_1D(type, channels, channel_type, width) \
+    GPUC_IMPL_IMAGE(1D, type, channels, channel_type, width, 1, 1)
+#define GPUC_IMAGE_3D(type, channels, channel_type, width, height, depth) \
+    GPUC_IMPL_IMAGE(3D, type, channels, channel_type, width, height, depth)
+#define GPUC_IMAGE_1D_ARRAY(type, channels, channel_type, width, layers) \
+    GPUC_IMPL_IMAGE(1D_ARRAY, type, channels, channel_type, width, layers, 1)
+#define GPUC_IMAGE_2D_ARRAY(type, channels, channel_type, width, height, layers) \
+    GPUC_IMPL_IMAGE(2D_ARRAY, type, channels, channel_type, width, height, layers)
+#define GPUC_IMAGE_BUFFER(type, channels, channel_type, width) \
+    GPUC_IMPL_IMAGE(BUFFER, type, channels, channel_type, width, 1, 1)
 /* Gives a part of a buffer as a buffer. It is the same memory, not a copy. */
 #define gpuc_slice(buffer, first, count) \
     gpuc_impl_slice(GPUC_HERE, buffer, GPUC_IMPL_WHOLE(first), GPUC_IMPL_WHOLE(count))
@@ -1391,6 +1405,9 @@ GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
 GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 /* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
 #define gpuc_poison(buffer) gpuc_impl_poison(GPUC_HERE, buffer, #buffer)
+/* Lets kernels read so many bytes past the buffer's end or, if that is negative, before its start. */
+#define gpuc_allow_overread(buffer, bytes) \
+    gpuc_impl_allow_overread(GPUC_HERE, buffer, #buffer, GPUC_IMPL_WHOLE(bytes))
 /* Checks a buffer's guards and gives its memory back. Using it or its slices then fails the test. */
 #define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
 
@@ -1435,8 +1452,10 @@ GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 typedef enum {
     GPUC_IMPL_GUARDED = 0,
     GPUC_IMPL_NO_GUARDS = 1 << 0,
-    GPUC_IMPL_HOST_VISIBLE = 1 << 1, /* in shared memory */
-    GPUC_IMPL_LOOSE_PADDING = 1 << 2 /* a kernel may write between the rows, as storing a float3 does */
+    GPUC_IMPL_HOST_VISIBLE = 1 << 1,  /* in shared memory */
+    GPUC_IMPL_LOOSE_PADDING = 1 << 2, /* a kernel may write between the rows, as storing a float3 does */
+    GPUC_IMPL_STAGED =
+        1 << 3 /* kernels get no memory that gpucheck places: an image, a global, or the test's own */
 } gpuc_impl_buffer_flag;
 
 GPUC_API gpuc_buffer *gpuc_impl_buffer(const char *file, int line, gpuc_element element, int64_t count,
@@ -1449,13 +1468,21 @@ GPUC_API gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *b
                                       int64_t count);
 GPUC_API gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *source,
                                        const char *name, gpuc_element element, int64_t count);
-GPUC_API gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element element,
-                                      gpuc_channels channels, gpuc_channel_type channel_type, int64_t width,
-                                      int64_t height);
+GPUC_API gpuc_buffer *gpuc_impl_image_of(const char *file, int line, gpuc_element element,
+                                         gpuc_channels channels, gpuc_channel_type channel_type,
+                                         gpuc_image_shape shape, int64_t width, int64_t height,
+                                         int64_t depth);
+#define GPUC_IMPL_IMAGE(shape, type, channels, channel_type, width, height, depth)                \
+    gpuc_impl_image_of(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_SHAPE_##shape, \
+                       GPUC_IMPL_WHOLE(width), GPUC_IMPL_WHOLE(height), GPUC_IMPL_WHOLE(depth))
+#define gpuc_impl_image(file, line, element, channels, channel_type, width, height) \
+    gpuc_impl_image_of(file, line, element, channels, channel_type, GPUC_SHAPE_2D, width, height, 1)
 
 /* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text);
 GPUC_API void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char *text);
+GPUC_API void gpuc_impl_allow_overread(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                       int64_t bytes);
 GPUC_API void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                    gpuc_element from, const void *values, int64_t count);
 GPUC_API void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -1480,6 +1507,7 @@ typedef struct {
     int64_t first, end; /* the indices to work out next */
     void *values;       /* where they go */
     void *state;
+    gpuc_buffer *buffer;
 } gpuc_impl_stream;
 
 /* With no `want_text`, it fills the buffer. */
@@ -1954,8 +1982,8 @@ GPUC_API const char *gpuc_with_axes(const char *text);
     static void id(void)
 
 /* ==== include/data.h ==== */
-/* More ways to get data in and out: other distributions, NumPy's files, and element types that are chosen at
- * run time. */
+/* More ways to get data in and out: other distributions, views, the test's own memory, NumPy's files, and
+ * element types that are chosen at run time. */
 
 /* Fills with reals from a normal distribution, seeded as GPUC_FILL_RANDOM is. */
 #define GPUC_FILL_NORMAL(buffer, mean, deviation) \
@@ -1972,6 +2000,28 @@ GPUC_API const char *gpuc_with_axes(const char *text);
 /* Is GPUC_READ for numbers of any type, which it converts to double. */
 #define GPUC_READ_DOUBLES(buffer) gpuc_impl_read_doubles(GPUC_HERE, buffer, #buffer)
 
+/* Gives the same memory as elements of another type. */
+#define GPUC_VIEW_AS(type, buffer) gpuc_impl_view_as(GPUC_HERE, GPUC_ELEMENT(type), buffer, #buffer)
+/* Gives one member of each struct in a buffer of `type`, or all the elements of a member that is an array. */
+#define GPUC_FIELD(buffer, type, member)                                              \
+    gpuc_impl_field(GPUC_HERE, buffer, #buffer, sizeof(type), offsetof(type, member), \
+                    sizeof(GPUC_IMPL_MEMBER(type, member)),                           \
+                    GPUC_IMPL_ELEMENT_IN(GPUC_IMPL_MEMBER(type, member)))
+/* Makes an array of one to four axes, from arrays of int64_t. Strides are in elements, and in any order. The
+ * gaps are guard, and the index counts along the last axis first. */
+#define GPUC_STRIDED(type, rank, sizes, strides) \
+    gpuc_impl_strided(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rank), sizes, strides)
+
+/* These give memory that the test made, and will free, as a buffer. It keeps its values and has no guards.
+ * Host memory is filled and checked at once, with no wait for the device, and in host tests too. */
+#define GPUC_HOST_BUFFER(type, pointer, count)                                                      \
+    gpuc_impl_host_buffer(GPUC_HERE, GPUC_ELEMENT(type), pointer,                                   \
+                          gpuc_impl_count_in(GPUC_HERE, GPUC_IMPL_WHOLE(count), GPUC_ELEMENT(type), \
+                                             GPUC_IMPL_OBJECT_SIZE(pointer)))
+/* `handle` is a cl_mem, a device address, or an SVM or USM pointer, of the current context. */
+#define GPUC_BUFFER_NATIVE(type, handle, count) \
+    gpuc_impl_native_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_ADDRESS(handle), GPUC_IMPL_WHOLE(count))
+
 /* Makes a buffer from a .npy file. It has the array's type, and is a matrix if the array has several axes.
  * The path of a file to read starts at the folder of the C file that names it. */
 #define GPUC_BUFFER_NPY(path) gpuc_impl_buffer_npy(GPUC_HERE, path)
@@ -1986,6 +2036,41 @@ GPUC_API const char *gpuc_with_axes(const char *text);
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
+#ifdef __cplusplus
+extern "C++" {
+template <class Handle> const void *gpuc_impl_address(Handle handle)
+{
+    if constexpr (std::is_integral_v<Handle>)
+        return reinterpret_cast<void *>(static_cast<uintptr_t>(handle));
+    else
+        return handle;
+}
+}
+#define GPUC_IMPL_ADDRESS(handle) gpuc_impl_address(handle)
+#define GPUC_IMPL_MEMBER(type, member) static_cast<type *>(nullptr)->member
+#define GPUC_IMPL_ELEMENT_IN(value) \
+    gpuc_impl_element_for<std::remove_all_extents_t<std::remove_reference_t<decltype(value)>>>()
+#else
+#define GPUC_IMPL_ADDRESS(handle) ((void *)(uintptr_t)(handle))
+#define GPUC_IMPL_MEMBER(type, member) ((type *)0)->member
+/* Only an array's address is no pointer to the type that it decays to. */
+/* clang-format off */
+#define GPUC_IMPL_ELEMENT_IN(value) GPUC_IMPL_ELEMENT_BEHIND(_Generic(&(value), \
+    GPUC_IMPL_TYPEOF(value) *: (GPUC_IMPL_TYPEOF(value) *)0,                    \
+    const GPUC_IMPL_TYPEOF(value) *: (GPUC_IMPL_TYPEOF(value) *)0, default: (value)))
+/* clang-format on */
+#endif
+
+GPUC_API gpuc_buffer *gpuc_impl_view_as(const char *file, int line, gpuc_element element, gpuc_buffer *buffer,
+                                        const char *text);
+GPUC_API gpuc_buffer *gpuc_impl_field(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                      size_t struct_size, size_t offset, size_t bytes, gpuc_element element);
+GPUC_API gpuc_buffer *gpuc_impl_strided(const char *file, int line, gpuc_element element, int64_t rank,
+                                        const int64_t *sizes, const int64_t *strides);
+GPUC_API gpuc_buffer *gpuc_impl_host_buffer(const char *file, int line, gpuc_element element,
+                                            const void *memory, int64_t count);
+GPUC_API gpuc_buffer *gpuc_impl_native_buffer(const char *file, int line, gpuc_element element,
+                                              const void *handle, int64_t count);
 GPUC_API void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                     double mean, double deviation);
 GPUC_API void gpuc_impl_fill_edges(const char *file, int line, gpuc_buffer *buffer, const char *text);
@@ -2061,7 +2146,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "832047510 2032257"
+#define GPUC_CODE_SUM "2224369342 2104320"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -4500,6 +4585,27 @@ bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
 }
 #endif
 
+/* ==== src/verify/layout.h ==== */
+/* Where the elements of an array of several dimensions lie. */
+
+enum { GPUC_MOST_STRIDED_AXES = 4, GPUC_MOST_AXES = 7 }; /* views of views add some */
+
+/* An element's index counts along the last axis first. Strides and places are in bytes. */
+typedef struct {
+    size_t rank;
+    int64_t sizes[GPUC_MOST_AXES], strides[GPUC_MOST_AXES];
+    int64_t start;
+} gpuc_layout;
+
+GPUC_INTERNAL void gpuc_add_axis(gpuc_layout *layout, int64_t size, int64_t stride);
+/* The index may run past the end of the first axis. */
+GPUC_INTERNAL int64_t gpuc_place_in(const gpuc_layout *layout, int64_t index);
+/* How many elements of that size follow one another with no gap, along the last axes. */
+GPUC_INTERNAL int64_t gpuc_run_in(const gpuc_layout *layout, size_t size);
+GPUC_INTERNAL int64_t gpuc_count_in(const gpuc_layout *layout);
+/* Appends "[1, 0, 7]" */
+GPUC_INTERNAL void gpuc_put_coordinates(gpuc_text *to, const int64_t *coordinates, size_t rank);
+
 /* ==== src/verify/compare.h ==== */
 /* The comparator. It takes a buffer in pieces, in order, and keeps only what its report needs. */
 
@@ -4524,7 +4630,8 @@ typedef struct {
     bool want_nothing; /* only look for poison, as reading a buffer does */
     gpuc_tolerance tolerance;
     int64_t count;
-    int64_t columns; /* if not 0, places are given as row and column */
+    int64_t columns;           /* if not 0, places are given as row and column */
+    const gpuc_layout *layout; /* if not NULL, as coordinates along its axes instead */
 
     bool got_was_poisoned;   /* false if the host filled all of it: then only the reals are searched */
     bool want_was_poisoned;  /* the same, where the expected values are a buffer too */
@@ -4573,8 +4680,8 @@ GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *compar
 GPUC_INTERNAL bool gpuc_surely_passes(const gpuc_comparison_desc *desc, const void *got, const void *want,
                                       size_t count);
 
-/* Appends "17", or "row 1, column 7" if `columns` is not 0. */
-GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index);
+/* Appends "17", "row 1, column 7" or "[1, 0, 7]". */
+GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, const gpuc_comparison_desc *desc, int64_t index);
 
 /* ==== src/os/bits.h ==== */
 /* Operations on 64-bit words that C lacks. A word in which a bit is looked for must not be 0. */
@@ -4985,6 +5092,9 @@ static bool gpuc_make_rule_for(gpuc_rule *rule, const gpuc_comparison_desc *desc
         gpuc_text_put(why, "there are no elements to compare");
     else if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type)))
         gpuc_text_put(why, "gpuc_complex needs an even number of reals");
+    else if (tolerance.kind == GPUC_WITHIN_COMPLEX && tolerance.any_order)
+        gpuc_text_put(why,
+                      "gpuc_any_order cannot take gpuc_complex: complex numbers have no order to sort by");
     else
         return gpuc_rule_make(rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why);
     return false;
@@ -5710,12 +5820,13 @@ GPUC_INTERNAL void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_compari
 GPUC_INTERNAL const char *gpuc_extremes_note(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc);
 
 /* ==== src/verify/whole.h ==== */
-/* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
+/* Tolerances under which an element's verdict depends on others: gpuc_nmse, gpuc_complex and gpuc_any_order.
+ */
 
 /* Under gpuc_nmse, one element may be this many times further off than the root of the allowed mean. */
 enum { GPUC_NMSE_CAP = 4 };
 
-#define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
+#define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE || (tolerance).any_order)
 
 /* Runs a whole comparison, from its beginning to its end. gpuc_comparison_begin must accept the `desc`. */
 GPUC_INTERNAL gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got,
@@ -5910,8 +6021,13 @@ gpuc_filter gpuc_make_filter(const gpuc_rule *rule)
 typedef struct {
     gpuc_type type;
     uint32_t phase; /* consecutive numbers give different patterns */
-    uint8_t byte;   /* if not 0, the guard is this byte throughout, and has no pattern */
+    bool is_plain;  /* it has no pattern, and is `byte` throughout */
+    uint8_t byte;
 } gpuc_guard;
+
+/* Repeated, this byte is a finite number near the type's greatest or least. For a struct it is one in a float
+ * or a double, and has the same sign in a signed integer. */
+GPUC_INTERNAL uint8_t gpuc_extreme_byte(gpuc_type type, bool greatest);
 
 /* `offset` is in bytes from the buffer's first element, and negative before it. */
 GPUC_INTERNAL void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes);
@@ -5953,7 +6069,7 @@ static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
 {
     static unsigned char *tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_PERIOD];
     static unsigned char plain[GPUC_GUARD_RUN];
-    if (guard.byte) return (const unsigned char *)memset(plain, guard.byte, sizeof plain);
+    if (guard.is_plain) return (const unsigned char *)memset(plain, guard.byte, sizeof plain);
     const bool real = gpuc_type_is_real(guard.type);
     const size_t unit = real ? gpuc_type_size(guard.type) : 1, period = GPUC_GUARD_PERIOD * unit;
     const uint32_t phase = guard.phase % GPUC_GUARD_PERIOD;
@@ -5966,6 +6082,13 @@ static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
             memcpy(*table + at, *table, period);
     }
     return *table + (offset % (int64_t)period + (int64_t)period) % (int64_t)period;
+}
+
+uint8_t gpuc_extreme_byte(gpuc_type type, bool greatest)
+{
+    if (type == GPUC_TYPE_E4M3) return greatest ? 0x7e : 0xfe;
+    if (type == GPUC_TYPE_BYTES || gpuc_type_is_real(type)) return greatest ? 0x7b : 0xfb;
+    return (uint8_t)((greatest ? 0xff : 0) ^ (gpuc_format_of(type)->is_signed ? 0x80 : 0));
 }
 
 void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes)
@@ -6818,7 +6941,7 @@ const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *ter
 /* ==== src/verify/rule.c ==== */
 static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
 {
-    const gpuc_tolerance tolerance = {kind, false, false, ulp, rel, abs};
+    const gpuc_tolerance tolerance = {kind, false, false, ulp, rel, abs, 0};
     return tolerance;
 }
 
@@ -6862,6 +6985,12 @@ gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance)
 {
     if (tolerance.kind >= GPUC_WITHIN_ULP && tolerance.kind <= GPUC_WITHIN_CLOSE)
         tolerance.kind = GPUC_WITHIN_COMPLEX;
+    return tolerance;
+}
+
+gpuc_tolerance gpuc_any_order(gpuc_tolerance tolerance)
+{
+    tolerance.any_order = 1;
     return tolerance;
 }
 
@@ -7235,6 +7364,13 @@ void gpuc_finish_tally(gpuc_comparison *comparison)
     gpuc_dismiss_chance(comparison);
 }
 
+/* ==== src/verify/pairing.h ==== */
+/* gpuc_any_order: finds the expected value that each result stands for. */
+
+/* Returns the expected values in an order in which all results pass, if there is one. The caller frees them.
+ * NULL if there is no memory. The results stay in place, so reports and rechecks have their true indices. */
+GPUC_INTERNAL void *gpuc_pair_up(const gpuc_comparison_desc *desc, const char *got, const char *want);
+
 /* ==== src/verify/whole.c ==== */
 /* A binade is all the doubles with one exponent field. The last holds infinity and NaN. */
 enum { GPUC_BINADES = 0x7ff, GPUC_EXPONENT_BIAS = 1023 };
@@ -7449,7 +7585,7 @@ static gpuc_comparison_result gpuc_compare_each(const gpuc_comparison_desc *desc
 static void gpuc_tell_element(gpuc_text *report, const gpuc_comparison_desc *desc, const char *got,
                               const char *want, int64_t index)
 {
-    gpuc_put_index(report, desc->columns, index);
+    gpuc_put_index(report, desc, index);
     gpuc_text_put(report, ": got ");
     gpuc_number_spell(report, desc->got.type, got + (size_t)index * desc->got.size);
     gpuc_text_put(report, ", want ");
@@ -7526,10 +7662,20 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
 gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got, const void *want,
                                           gpuc_text *report)
 {
-    if (desc->tolerance.kind != GPUC_WITHIN_NMSE) return gpuc_compare_each(desc, got, want, report);
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const gpuc_comparison_result result =
-        gpuc_compare_nmse(desc, (const char *)got, (const char *)want, report);
+    gpuc_comparison_result result = GPUC_ZEROED;
+    void *paired = NULL;
+    if (desc->tolerance.any_order) want = paired = gpuc_pair_up(desc, (const char *)got, (const char *)want);
+    if (!want) {
+        gpuc_text_printf(report, "there is no host memory to sort %s and its expected values",
+                         desc->got_name);
+        result.mismatches = desc->count;
+    } else if (desc->tolerance.kind == GPUC_WITHIN_NMSE) {
+        result = gpuc_compare_nmse(desc, (const char *)got, (const char *)want, report);
+    } else {
+        result = gpuc_compare_each(desc, got, want, report);
+    }
+    free(paired);
     gpuc_os_restore_float_mode(mode);
     return result;
 }
@@ -18343,12 +18489,16 @@ GPUC_INTERNAL const char *gpuc_error_name(const gpuc_context *context, int64_t c
 /* Memory from a backend. Small blocks are reused, since allocating can cost more than a whole test. */
 
 typedef enum {
-    GPUC_BLOCK_ROOMY,     /* device memory that may be larger than asked, and so can be reused */
-    GPUC_BLOCK_EXACT,     /* device memory of just that size */
-    GPUC_BLOCK_SHARED,    /* for both host and device */
-    GPUC_BLOCK_ADDRESSED, /* device memory that kernels get by address, at any offset */
-    GPUC_BLOCK_STAGING,   /* host memory that transfers are fastest with */
-    GPUC_BLOCK_MALLOC     /* what is given for staging if the backend has nothing better */
+    GPUC_BLOCK_ROOMY,       /* device memory that may be larger than asked, and so can be reused */
+    GPUC_BLOCK_EXACT,       /* device memory of just that size */
+    GPUC_BLOCK_SHARED,      /* for both host and device */
+    GPUC_BLOCK_ADDRESSED,   /* device memory that kernels get by address, at any offset */
+    GPUC_BLOCK_FENCE_AFTER, /* device memory of just that size, with one end at unmapped addresses */
+    GPUC_BLOCK_FENCE_BEFORE,
+    GPUC_BLOCK_ADOPTED, /* device memory that the test made */
+    GPUC_BLOCK_HOST,    /* host memory that the test made; it has no context */
+    GPUC_BLOCK_STAGING, /* host memory that transfers are fastest with */
+    GPUC_BLOCK_MALLOC   /* what is given for staging if the backend has nothing better */
 } gpuc_block_kind;
 
 struct gpuc_block {
@@ -18356,14 +18506,21 @@ struct gpuc_block {
     gpuc_block_kind kind;
     void *memory;
     void *address; /* by which kernels get it, if it is shared or addressed memory */
+    void *fenced;  /* where kernels see it, if it is fenced */
     size_t capacity;
     gpuc_blocks *pool; /* where it waits for reuse; NULL if it is not to be reused */
     void *view;        /* see gpuc_main_view */
     gpuc_region viewed;
 };
 
-/* If the device has no addressed memory, asking for it gives NULL with no failure recorded. */
+/* False if the backend never has fenced memory. */
+GPUC_INTERNAL bool gpuc_may_fence(const gpuc_session *session);
+/* If the device has no addressed or fenced memory, asking for it gives NULL with no failure recorded. */
 GPUC_INTERNAL gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes);
+/* Device memory for optional work. NULL, with no failure recorded, if the test may need the room. */
+GPUC_INTERNAL gpuc_block *gpuc_take_spare_block(gpuc_context *context, size_t bytes);
+/* A block over memory that the test made, and will free. With no context it is host memory. */
+GPUC_INTERNAL gpuc_block *gpuc_adopt_block(gpuc_context *context, void *memory, size_t bytes);
 /* The device must have finished with the block. Does nothing with NULL. */
 GPUC_INTERNAL void gpuc_return_block(gpuc_block *block);
 /* Returns only the memory, and leaves an empty block that still knows its context. */
@@ -18372,6 +18529,10 @@ GPUC_INTERNAL void gpuc_empty_block(gpuc_block *block);
 GPUC_INTERNAL void gpuc_trim_blocks(gpuc_blocks *pool, size_t most_blocks, size_t most_bytes);
 
 GPUC_INTERNAL gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes);
+/* False if the handles of device memory are addresses. */
+GPUC_INTERNAL bool gpuc_makes_views(const gpuc_session *session);
+/* Whether the block's handle is an address, so that a view is only a sum. */
+GPUC_INTERNAL bool gpuc_is_address(const gpuc_block *block);
 /* A view is the vendor's handle for a part of a block. This says whether one can start at the offset. */
 GPUC_INTERNAL bool gpuc_can_view(const gpuc_block *block, size_t offset);
 /* If the backend had to make an object for the view, `*owned` is set to it, and the caller releases it. */
@@ -18779,7 +18940,10 @@ typedef struct {
     size_t index;
 } gpuc_use;
 
-enum { GPUC_HEAD_BYTES = 256 };
+enum {
+    GPUC_HEAD_BYTES = 256,
+    GPUC_LARGEST_STEP = 16 << 20 /* an element, a gap or a guard must fit in a transfer */
+};
 
 /* What has been done with a storage since its last fill. reuse.c tells outputs from inputs by this. */
 typedef struct {
@@ -18815,14 +18979,28 @@ typedef struct {
     size_t recheck_number; /* from 1 among the open rechecks; or 0 */
 } gpuc_watch;
 
+/* Elements that launches have had only through const pointers: see constants.h. */
+typedef struct {
+    gpuc_index_run elements;        /* none if no launch has promised anything */
+    gpuc_launch_record first, last; /* the launches */
+    gpuc_block *copy;               /* of the elements; NULL if the storage's `known` has them */
+    uint32_t costs;                 /* how many copies and waits the storage's promises have taken */
+} gpuc_promise;
+
 struct gpuc_storage {
     gpuc_element element;
     int64_t count;
-    int64_t columns, pitch; /* a flat buffer is one row */
+    gpuc_layout layout;     /* its strides descend, so that the index follows the addresses */
+    int64_t columns, pitch; /* a row has no gaps, and a flat buffer is one. Only a matrix has one pitch */
     bool is_matrix;
-    bool loose_padding; /* kernels may write between the rows */
-    size_t guard_bytes; /* on each side */
-    size_t bytes;       /* between the guards */
+    bool loose_padding;                  /* kernels may write between the rows */
+    size_t rank;                         /* of a GPUC_STRIDED, or 0 */
+    size_t axes[GPUC_MOST_STRIDED_AXES]; /* which of its axes each of the layout's is */
+
+    uint32_t flags;                  /* of gpuc_impl_buffer_flag */
+    size_t guard_bytes, guard_after; /* before the first element, and after the last row */
+    size_t bytes;                    /* between the guards */
+    size_t overread[2];              /* how far kernels may read before and after those */
     gpuc_guard guard;
     uint32_t poison;
     gpuc_block *block;
@@ -18844,6 +19022,8 @@ struct gpuc_storage {
     bool exposed;  /* it is in the test's list of that name */
     bool damaged;  /* a stray write has been reported */
     bool is_fenced;
+    uintptr_t fenced_at; /* where kernels see the first element, if so */
+    bool has_fields;     /* a view reads more of it than it shows */
     bool freed;
     bool had_aligned_copy;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
@@ -18852,6 +19032,12 @@ struct gpuc_storage {
     bool *timing_checked; /* a readback sets this flag of the GPUC_TIMED that was the last to change it */
     gpuc_history history;
     gpuc_watch watch;
+
+    gpuc_promise promise;
+    char *known;          /* the elements of a small storage, as the host last sent or saw them; or NULL */
+    uint64_t known_after; /* the last launch at that time */
+    bool is_known;        /* nothing has been able to change them since */
+    bool was_writable;    /* a kernel has been free to write it */
 
     /* Inspecting a small storage downloads all of it, and the reader that follows can take that over. */
     bool keeps_snapshot;
@@ -18863,6 +19049,9 @@ typedef struct {
     gpuc_storage *storage; /* NULL in a stopped test */
     gpuc_element element;
     int64_t first, count;
+    /* With no axes, `first` counts the storage's elements. Otherwise it counts those of a view, which lie as
+     * this says in the storage's bytes, with its gaps left out. */
+    gpuc_layout layout;
     void *view;
     void *owned_view;
     gpuc_block *aligned_copy; /* see src/kernel/slices.h */
@@ -18875,9 +19064,18 @@ typedef struct {
     uint32_t flags; /* of gpuc_impl_buffer_flag */
 } gpuc_storage_desc;
 
+#define GPUC_NEVER_FENCED (GPUC_IMPL_HOST_VISIBLE | GPUC_IMPL_STAGED)
+
 /* The test owns it. NULL after a failure. */
 GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
                                              const gpuc_storage_desc *desc);
+/* The same over memory that the test made. Host memory has no context, and is not in the test's storages. */
+GPUC_INTERNAL gpuc_storage *gpuc_adopt_storage(gpuc_running *test, gpuc_context *context,
+                                               gpuc_element element, const void *memory, int64_t count);
+/* Chooses the storage's guards, and takes a block that suits this run. With `addressed`, false need be no
+ * failure: see gpuc_take_block. */
+GPUC_INTERNAL bool gpuc_place_storage(gpuc_running *test, gpuc_context *context, gpuc_storage *storage,
+                                      bool addressed);
 
 /* With the device idle, gives back the storage's memory. What is left has no bytes. */
 GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage);
@@ -18893,19 +19091,49 @@ GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffe
 /* The same, but NULL if the test has stopped. */
 GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
 
+/* gpuc_enter, or gpuc_enter_host for a host buffer, which a host test or a driver's callback may use. */
+GPUC_INTERNAL gpuc_running *gpuc_enter_for(const char *file, int line, const gpuc_buffer *buffer);
+/* The same, but NULL if the test has stopped. */
+GPUC_INTERNAL gpuc_running *gpuc_enter_buffer(const char *file, int line, const gpuc_buffer *buffer,
+                                              const char *doing);
+/* Whether no call into the device has failed. */
+#define GPUC_DEVICE_IS_WELL(test) (!(test)->session || (test)->session->status == GPUC_OK)
+
+#define GPUC_IS_ON_HOST(storage) (!(storage)->block->context)
+#define GPUC_HAS_GAPS(storage) ((storage)->bytes > (size_t)(storage)->count * (storage)->element.size)
 /* Whether it is so small that moving all of it, guards too, costs no more than moving a part. */
 GPUC_INTERNAL bool gpuc_is_small(const gpuc_storage *storage);
 /* In bytes from the first element. The index may be `count`. */
 GPUC_INTERNAL size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index);
-/* From a span's first element to the end of its last, or of all the storage. */
+/* The inverse, for a storage that has elements. In a gap, it gives the element before. */
+GPUC_INTERNAL int64_t gpuc_index_at(const gpuc_storage *storage, int64_t offset);
+/* Whether the span's elements follow one another as the storage's do. */
+GPUC_INTERNAL bool gpuc_is_dense(const gpuc_span *span);
+/* The storage's elements that the span lies among. */
+GPUC_INTERNAL gpuc_index_run gpuc_span_reach(const gpuc_span *span);
+/* From a dense span's first element to the end of its last, or of all the storage. It has at least a byte. */
 GPUC_INTERNAL gpuc_region gpuc_span_region(const gpuc_span *span);
 GPUC_INTERNAL bool gpuc_is_whole(const gpuc_span *span);
 /* The vendor's handle. The span must start where a view can. */
 GPUC_INTERNAL void *gpuc_span_view(gpuc_span *span);
-/* The length of a row if the span is a whole matrix, or else 0. */
+/* The length of a row if the span is a whole matrix, or a whole view of several axes; or else 0. */
 GPUC_INTERNAL int64_t gpuc_span_columns(const gpuc_span *span);
 /* The name that the test gave it, or else `text`. */
 GPUC_INTERNAL const char *gpuc_span_name(const gpuc_span *span, const char *text);
+
+/* Appends the name that the test gave it or last launched it by, or else where it was made. */
+GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
+/* Appends "element 17", "row 1, column 7" or "[1, 0, 7]" for a byte from the first element on, also in a gap.
+ */
+GPUC_INTERNAL void gpuc_put_offset(gpuc_text *to, const gpuc_storage *storage, int64_t offset);
+/* Appends a line that blames one launch, or those from the first to the last. */
+GPUC_INTERNAL void gpuc_put_writers(gpuc_text *to, const gpuc_launch_record *first,
+                                    const gpuc_launch_record *last);
+
+/* Notes what all of a small storage holds now. */
+GPUC_INTERNAL void gpuc_learn_contents(gpuc_storage *storage, const void *elements);
+/* Comes before any change to the elements, and ends their promise unjudged. */
+GPUC_INTERNAL void gpuc_forget_contents(gpuc_storage *storage);
 
 /* Copies between the block and the image or global. Does nothing for other storage. */
 GPUC_INTERNAL bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction);
@@ -18929,6 +19157,10 @@ typedef struct {
 
 /* NULL unless the argument is one of the test's buffers. */
 GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
+/* Whether a transfer before the next launch would come after all earlier ones without a wait. */
+GPUC_INTERNAL bool gpuc_is_in_order(const gpuc_running *test);
+/* Makes the run take in another, and all between them. */
+GPUC_INTERNAL void gpuc_widen(gpuc_index_run *run, gpuc_index_run other);
 
 /* ==== src/running/rechecks.h ==== */
 /* A recheck is a check that passed for what may be a wrong reason. The test runs again, under conditions that
@@ -18988,12 +19220,16 @@ GPUC_INTERNAL void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_
 
 typedef struct {
     gpuc_storage *storage;
+    size_t size; /* of an element */
     int64_t next, end;
     char *piece;           /* the elements that were handed out last. They end at `next` */
     gpuc_staging *staging; /* holds the window, whose first element is at `data` */
     char *data;
     int64_t window_first, window_end;
+    bool is_direct;             /* all the elements are at `data`, and there is nothing to transfer */
+    char *owned;                /* freed as the cursor closes */
     gpuc_block *copy;           /* if set, a reader reads this in place of the storage */
+    size_t copy_start;          /* where that begins, in bytes from the storage's first element */
     gpuc_staging *coming;       /* a reader's next window, already on its way */
     gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
     bool keeps_head;            /* a writer notes its first bytes in the storage's history */
@@ -19001,6 +19237,7 @@ typedef struct {
 
 /* Gives fresh storage its guards and poison. */
 GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
+GPUC_INTERNAL bool gpuc_send_guards(gpuc_storage *storage);
 /* Writes poison up to the writer's end. */
 GPUC_INTERNAL void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer);
 
@@ -19010,6 +19247,9 @@ GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *s
 GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);
 GPUC_INTERNAL gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy, int64_t first,
                                                   int64_t count);
+
+/* A direct cursor over a view's elements, in memory that it owns. With no room, it stops the test. */
+GPUC_INTERNAL gpuc_cursor gpuc_start_in_memory(gpuc_running *test, const gpuc_span *span);
 
 /* These two hand out the next piece, of at most `most` elements, and return its length: 0 at the end, or
  * after a failure. A written piece is sent by a later call. Cursors over the same elements give the same
@@ -19118,7 +19358,8 @@ static void gpuc_send_output(gpuc_running *test, gpuc_readback *readback, uint64
     const uint64_t failures = test->failures;
     test->checked = true;
     gpuc_judge_readback(test, readback);
-    if (test->failures > failures) gpuc_emit_data(GPUC_EVENT_OUTPUT_VOID, &number, sizeof number);
+    if (test->failures > failures && test->run.reason != GPUC_RUN_ADVERSE)
+        gpuc_emit_data(GPUC_EVENT_OUTPUT_VOID, &number, sizeof number);
 }
 
 static void gpuc_agree(gpuc_running *test, gpuc_readback *readback)
@@ -19165,8 +19406,8 @@ GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
 /* As a test ends, even one that stopped, inspects each guard that a launch has come after. */
 GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 
-/* Appends the name that the test gave it or last launched it by, or else where it was made. */
-GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
+/* Moves the storage to a new block, as gpuc_place_storage chooses. False only if the device failed. */
+GPUC_INTERNAL bool gpuc_move_storage(gpuc_running *test, gpuc_storage *storage, bool addressed);
 
 /* ==== src/running/needs.h ==== */
 /* What a test needs of its device and of the runner. */
@@ -19218,21 +19459,54 @@ gpuc_buffer *gpuc_impl_buffer_from(const char *file, int line, gpuc_element elem
 
 gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *buffer, int64_t first, int64_t count)
 {
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
     const gpuc_span *whole = gpuc_find_any_span(test, buffer, "what gpuc_slice was given");
     gpuc_buffer *slice = NULL;
     if (whole) {
-        const bool fits = first >= 0 && count >= 1 && count <= whole->count - first;
+        const bool fits = first >= 0 && count >= 0 && count <= whole->count - first;
         if (!fits)
             gpuc_stop(test,
                       "a slice of %" PRId64 " elements from %" PRId64
-                      " must have at least one, and lie within the buffer's %" PRId64,
+                      " must lie within the buffer's %" PRId64,
                       count, first, whole->count);
         slice = gpuc_own_span(test, fits ? whole->storage : NULL, whole->element,
                               fits ? whole->first + first : 0, count);
+        ((gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, slice))->layout = whole->layout;
     }
     gpuc_leave();
     return slice;
+}
+
+gpuc_buffer *gpuc_impl_host_buffer(const char *file, int line, gpuc_element element, const void *memory,
+                                   int64_t count)
+{
+    gpuc_running *test = gpuc_enter_host(file, line);
+    gpuc_storage *storage =
+        test && !test->stopped ? gpuc_adopt_storage(test, NULL, element, memory, count) : NULL;
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
+    gpuc_leave();
+    return buffer;
+}
+
+void gpuc_impl_allow_overread(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                              int64_t bytes)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "allowing an overread");
+    const gpuc_span *span = gpuc_find_span(test, buffer, text);
+    gpuc_storage *storage = span ? span->storage : NULL;
+    if (storage && (bytes > GPUC_LARGEST_STEP || bytes < -GPUC_LARGEST_STEP)) {
+        gpuc_stop(test, "an overread can be of at most 16 MiB, not %" PRId64 " bytes", bytes);
+    } else if (storage && storage->flags & GPUC_IMPL_STAGED) {
+        gpuc_stop(test, "%s is not memory that gpucheck places for kernels, so it cannot be padded", text);
+    } else if (storage && storage->native) {
+        gpuc_stop(test, "%s may have to move, so allow the overread before taking its native handle", text);
+    } else if (storage) {
+        size_t *allowed = &storage->overread[bytes > 0];
+        *allowed = GPUC_MAX(*allowed, (size_t)(bytes > 0 ? bytes : -bytes));
+        if (*allowed > (bytes > 0 ? storage->guard_after : storage->guard_bytes))
+            gpuc_move_storage(test, storage, storage->block->kind == GPUC_BLOCK_ADDRESSED);
+    }
+    gpuc_leave();
 }
 
 /* 0 for an unknown format. */
@@ -19246,44 +19520,45 @@ static int64_t gpuc_pixel_bytes(gpuc_channels channels, gpuc_channel_type type)
     return (int64_t)type_bytes[kind] * (packed ? 1 : channel_counts[order]);
 }
 
-static gpuc_storage *gpuc_image_storage(gpuc_running *test, const gpuc_image_desc *image_desc,
+static gpuc_storage *gpuc_image_storage(gpuc_running *test, gpuc_image_desc image_desc,
                                         const gpuc_storage_desc *desc)
 {
     gpuc_context *context = test->queue->context;
-    if (desc->rows < 1 || desc->columns < 1) {
+    if (desc->rows < 1 || desc->columns < 1)
         gpuc_stop(test,
-                  "an image needs a width, a height, a known format, and a type that divides its pixel");
-        return NULL;
-    }
-    gpuc_storage *storage = gpuc_need(test, GPUC_IMAGES) ? gpuc_new_storage(test, context, desc) : NULL;
-    if (!storage || !(storage->image = gpuc_create_image(context, image_desc))) return NULL;
-    storage->image_desc = *image_desc;
+                  "an image needs sizes of at least 1, a known format, and a type that divides its pixel");
+    gpuc_storage *storage =
+        !test->stopped && gpuc_need(test, GPUC_IMAGES) ? gpuc_new_storage(test, context, desc) : NULL;
+    if (storage && image_desc.shape == GPUC_SHAPE_BUFFER) image_desc.memory = storage->block->memory;
+    if (!storage || !(storage->image = gpuc_create_image(context, &image_desc))) return NULL;
+    storage->image_desc = image_desc;
     return gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION) ? storage : NULL;
 }
 
-gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element element, gpuc_channels channels,
-                             gpuc_channel_type channel_type, int64_t width, int64_t height)
+gpuc_buffer *gpuc_impl_image_of(const char *file, int line, gpuc_element element, gpuc_channels channels,
+                                gpuc_channel_type channel_type, gpuc_image_shape shape, int64_t width,
+                                int64_t height, int64_t depth)
 {
     const int64_t pixel = gpuc_pixel_bytes(channels, channel_type), size = (int64_t)element.size;
-    const int64_t columns = size && pixel % size == 0 ? gpuc_product_or_zero(width, pixel / size) : 0;
-    gpuc_image_desc image_desc = GPUC_ZEROED;
-    image_desc.channels = channels;
-    image_desc.channel_type = channel_type;
-    image_desc.width = (size_t)width;
-    image_desc.height = (size_t)height;
-    const gpuc_storage_desc desc = {element, height, columns, columns, true, GPUC_IMPL_GUARDED};
+    const int64_t columns = size && pixel % size == 0 ? gpuc_product_or_zero(width, pixel / size) : 0,
+                  rows = gpuc_product_or_zero(height, depth);
+    const gpuc_image_desc image_desc = {channels,      channel_type, (size_t)width, (size_t)height,
+                                        (size_t)depth, shape,        NULL};
+    const uint32_t flags = GPUC_IMPL_STAGED | (shape == GPUC_SHAPE_BUFFER ? GPUC_IMPL_NO_GUARDS : 0);
+    const gpuc_storage_desc desc = {element, rows, columns, columns, true, flags};
     gpuc_running *test = gpuc_enter(file, line);
     gpuc_storage *storage = test && gpuc_can_use_device(test, "making an image")
-                                ? gpuc_image_storage(test, &image_desc, &desc)
+                                ? gpuc_image_storage(test, image_desc, &desc)
                                 : NULL;
-    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, gpuc_product_or_zero(height, columns));
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, gpuc_product_or_zero(rows, columns));
     gpuc_leave();
     return buffer;
 }
 
 int64_t gpuc_count(gpuc_buffer *buffer)
 {
-    const gpuc_span *span = gpuc_find_any_span(gpuc_enter(NULL, 0), buffer, "what gpuc_count was given");
+    const gpuc_span *span =
+        gpuc_find_any_span(gpuc_enter_for(NULL, 0, buffer), buffer, "what gpuc_count was given");
     const int64_t count = span ? span->count : 0;
     gpuc_leave();
     return count;
@@ -19291,7 +19566,7 @@ int64_t gpuc_count(gpuc_buffer *buffer)
 
 void gpuc_name_buffer(gpuc_buffer *buffer, const char *name)
 {
-    gpuc_running *test = gpuc_enter_device(NULL, 0, "naming a buffer");
+    gpuc_running *test = gpuc_enter_buffer(NULL, 0, buffer, "naming a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, name ? name : "what gpuc_name_buffer was given");
     if (span && !name) {
         gpuc_stop(test, "gpuc_name_buffer needs a name, not NULL");
@@ -19304,14 +19579,14 @@ void gpuc_name_buffer(gpuc_buffer *buffer, const char *name)
 
 void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "freeing a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "freeing a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, text);
     if (span && !gpuc_is_whole(span)) {
         gpuc_stop(test, "%s is a slice, and only a whole buffer can be freed", text);
     } else if (span) {
         gpuc_storage *storage = span->storage;
         if (!storage->fresh) gpuc_expose(test, storage);
-        storage->freed = gpuc_inspect(test);
+        storage->freed = GPUC_IS_ON_HOST(storage) || gpuc_inspect(test);
         /* A capture may still need a freed input's shape. */
         if (storage->freed && !test->execution->recorder) gpuc_empty_storage(test, storage);
     }
@@ -19324,6 +19599,248 @@ gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument
     return argument->kind == GPUC_ARG_BUFFER
                ? (gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, argument->pointer)
                : NULL;
+}
+
+bool gpuc_is_in_order(const gpuc_running *test)
+{
+    return !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
+}
+
+void gpuc_widen(gpuc_index_run *run, gpuc_index_run other)
+{
+    if (other.count <= 0) return;
+    if (!run->count) *run = other;
+    const int64_t end = GPUC_MAX(run->first + run->count, other.first + other.count);
+    run->first = GPUC_MIN(run->first, other.first);
+    run->count = end - run->first;
+}
+
+/* ==== src/buffer/constants.h ==== */
+/* A kernel that takes a buffer by a const pointer promises to leave it as it is. The host knows what a small
+ * buffer held, and sees it again when it inspects the guards, so that costs no transfer. A large one is
+ * copied on the device. A promise covers the launches until the next inspection, or until the elements may
+ * change. */
+
+/* Comes before each launch, once its buffers are prepared. These return false if the device failed. */
+GPUC_INTERNAL bool gpuc_watch_constants(gpuc_running *test, const gpuc_call *call,
+                                        const gpuc_launch_record *launch);
+/* With the queues idle, fails the test if the promise was broken, and ends it. `now` is NULL, or all the
+ * elements. */
+GPUC_INTERNAL bool gpuc_judge_promise(gpuc_running *test, gpuc_storage *storage, const char *now);
+/* The same before the elements may change. It waits for the device, but only so often for one storage. */
+GPUC_INTERNAL bool gpuc_settle_promise(gpuc_running *test, gpuc_storage *storage);
+
+/* ==== src/buffer/offload.h ==== */
+/* Large comparisons and random fills, on the device. */
+
+typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
+
+/* Returns the stretches that the host must judge, in ascending order; free their list. They are all of the
+ * span, unless the device has proved that it cleared the rest. The queues must be idle. */
+GPUC_INTERNAL gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, gpuc_readback *readback);
+
+/* Fills the span at random. False if the host must do it. */
+GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,
+                                       const gpuc_uniform *uniform);
+
+/* ==== src/buffer/constants.c ==== */
+enum { GPUC_MOST_PROMISE_COSTS = 8, GPUC_LARGEST_QUICK_PROMISE = 16 << 20, GPUC_QUICK_PROMISE = 1 << 20 };
+
+/* Compares the elements from `first` on, and reports the first that changed. */
+static bool gpuc_kept_promise(gpuc_running *test, const gpuc_storage *storage, int64_t first, size_t count,
+                              const char *before, const char *now)
+{
+    const gpuc_promise *promise = &storage->promise;
+    const size_t size = storage->element.size;
+    if (memcmp(before, now, count * size) == 0) return true;
+    for (; memcmp(before, now, size) == 0; before += size, now += size)
+        first++;
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_put_storage_name(&report, storage);
+    gpuc_text_put(&report, ": written, though it was passed to a const pointer\nthe first change is at ");
+    gpuc_put_offset(&report, storage, (int64_t)gpuc_offset_of(storage, first));
+    if (storage->element.type != GPUC_TYPE_BYTES) {
+        gpuc_text_put(&report, ": from ");
+        gpuc_number_spell(&report, storage->element.type, before);
+        gpuc_text_put(&report, " to ");
+        gpuc_number_spell(&report, storage->element.type, now);
+    }
+    gpuc_put_writers(&report, &promise->first, &promise->last);
+    const gpuc_place operation = test->place;
+    test->place = promise->first.place;
+    gpuc_fail(test, "%s", report.data);
+    test->place = operation;
+    gpuc_text_free(&report);
+    return false;
+}
+
+static bool gpuc_judge_stretch(gpuc_running *test, gpuc_storage *storage, int64_t first, int64_t count)
+{
+    const gpuc_storage_copy copy = {storage, storage->promise.copy, false};
+    gpuc_cursor now = gpuc_start_reading(storage, first, count),
+                before = gpuc_start_reading_copy(&copy, first, count);
+    before.copy_start = gpuc_offset_of(storage, storage->promise.elements.first);
+    bool kept = true;
+    for (size_t piece; kept && (piece = gpuc_next_to_read(&now, SIZE_MAX)) != 0; first += (int64_t)piece) {
+        if (copy.block && !gpuc_next_to_read(&before, piece)) break;
+        kept = gpuc_kept_promise(test, storage, first, piece,
+                                 copy.block ? before.piece : storage->known + (size_t)first * now.size,
+                                 now.piece);
+    }
+    gpuc_close_cursor(&now);
+    gpuc_close_cursor(&before);
+    return kept;
+}
+
+/* A GPU screens a large buffer against its copy, as it would against expected values. */
+static void gpuc_judge_against_copy(gpuc_running *test, gpuc_storage *storage)
+{
+    const gpuc_index_run elements = storage->promise.elements;
+    gpuc_storage copied = *storage;
+    gpuc_span now = GPUC_ZEROED;
+    now.storage = storage;
+    now.element = storage->element;
+    now.count = copied.count = elements.count;
+    gpuc_span before = now;
+    now.first = elements.first;
+    before.storage = &copied;
+    copied.block = storage->promise.copy;
+    copied.guard_bytes = 0;
+    copied.bytes = (size_t)elements.count * now.element.size;
+    gpuc_readback readback = GPUC_ZEROED;
+    readback.span = &now;
+    readback.want_span = &before;
+    readback.desc = gpuc_describe_comparison(now.element, now.element, gpuc_bits(), now.count);
+    const gpuc_index_runs open = gpuc_screen_on_device(test, &readback);
+    for (size_t i = 0; i < open.count; i++)
+        if (!gpuc_judge_stretch(test, storage, elements.first + open.items[i].first, open.items[i].count))
+            break;
+    free(open.items);
+}
+
+bool gpuc_judge_promise(gpuc_running *test, gpuc_storage *storage, const char *now)
+{
+    gpuc_promise *promise = &storage->promise;
+    const gpuc_index_run elements = promise->elements;
+    const size_t start = (size_t)elements.first * storage->element.size;
+    if (elements.count && promise->copy)
+        gpuc_judge_against_copy(test, storage);
+    else if (elements.count && now)
+        storage->is_known &= gpuc_kept_promise(test, storage, elements.first, (size_t)elements.count,
+                                               storage->known + start, now + start);
+    else if (elements.count)
+        storage->is_known &= gpuc_judge_stretch(test, storage, elements.first, elements.count);
+    promise->elements.count = 0;
+    if (promise->copy && gpuc_finish(&promise->copy->context->queue)) {
+        gpuc_return_block(promise->copy);
+        promise->copy = NULL;
+    }
+    return GPUC_DEVICE_IS_WELL(test);
+}
+
+bool gpuc_settle_promise(gpuc_running *test, gpuc_storage *storage)
+{
+    gpuc_promise *promise = &storage->promise;
+    if (promise->elements.count && !test->is_timing && promise->costs++ < GPUC_MOST_PROMISE_COSTS)
+        return gpuc_finish_others(test->session, NULL) && gpuc_judge_promise(test, storage, NULL);
+    promise->elements.count = 0;
+    return true;
+}
+
+static bool gpuc_takes_const(const gpuc_call *call, size_t index)
+{
+    const gpuc_kernel_info *info = &call->kernel->info;
+    return info->pointees && index < info->parameter_count && info->pointees[index].is_const;
+}
+
+/* The longest part of `elements` that the launch gets through no pointer that may write. */
+static gpuc_index_run gpuc_unwritable(const gpuc_running *test, const gpuc_call *call,
+                                      const gpuc_storage *storage, gpuc_index_run elements)
+{
+    for (size_t i = 0; i < call->count && elements.count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (!span || span->storage != storage || gpuc_takes_const(call, i)) continue;
+        const gpuc_index_run writable = gpuc_span_reach(span);
+        const int64_t end = elements.first + elements.count;
+        const int64_t below = GPUC_MIN(writable.first, end) - elements.first,
+                      above = end - GPUC_MAX(writable.first + writable.count, elements.first);
+        if (above > below) elements.first = end - above;
+        elements.count = GPUC_MAX(GPUC_MAX(below, above), 0);
+    }
+    return elements;
+}
+
+/* What the launch promises of a storage: what it gets as const, and all between. */
+static gpuc_index_run gpuc_promised_by(const gpuc_running *test, const gpuc_call *call,
+                                       const gpuc_storage *storage)
+{
+    gpuc_index_run elements = {0, 0};
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (span && span->storage == storage && gpuc_takes_const(call, i))
+            gpuc_widen(&elements, gpuc_span_reach(span));
+    }
+    elements = gpuc_unwritable(test, call, storage, elements);
+    const int64_t size = (int64_t)storage->element.size;
+    if (test->session->quick && elements.count * size > GPUC_LARGEST_QUICK_PROMISE)
+        elements.count = GPUC_QUICK_PROMISE / size + 1;
+    return elements;
+}
+
+/* Copies are left to the first run. One must not make a queue wait for another, nor run on the clock. */
+static bool gpuc_copy_promised(gpuc_running *test, gpuc_storage *storage, gpuc_index_run elements)
+{
+    gpuc_promise *promise = &storage->promise;
+    if (test->run.reason != GPUC_RUN_AS_WRITTEN || test->is_timing || !gpuc_is_in_order(test) ||
+        promise->costs++ >= GPUC_MOST_PROMISE_COSTS)
+        return false;
+    const size_t start = gpuc_offset_of(storage, elements.first),
+                 bytes = gpuc_offset_of(storage, elements.first + elements.count) - start;
+    promise->copy = gpuc_take_spare_block(storage->block->context, bytes);
+    return promise->copy &&
+           gpuc_copy_block(promise->copy, 0, storage->block, storage->guard_bytes + start, bytes);
+}
+
+static void gpuc_watch_constant(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch,
+                                gpuc_storage *storage)
+{
+    gpuc_promise *promise = &storage->promise;
+    const gpuc_index_run elements = gpuc_promised_by(test, call, storage);
+    /* A kernel that could write the storage may have kept its address for a later one. */
+    const bool is_known =
+        storage->is_known && (!storage->was_writable || storage->known_after + 1 == launch->number);
+    gpuc_index_run both = promise->elements;
+    gpuc_widen(&both, elements);
+    if (promise->elements.count && is_known && !promise->copy) promise->elements = both;
+    if (promise->elements.count && (both.count > promise->elements.count ||
+                                    gpuc_unwritable(test, call, storage, both).count < both.count)) {
+        /* A wait would put two queues in order, or hang on the test's own gate. */
+        if (!test->native && !test->queue->context->more_queues.count) gpuc_settle_promise(test, storage);
+        promise->elements.count = 0;
+    }
+    if (!promise->elements.count && elements.count && !promise->copy &&
+        ((is_known && storage->is_known) || gpuc_copy_promised(test, storage, elements))) {
+        promise->elements = elements;
+        promise->first = *launch;
+    }
+    promise->last = *launch;
+}
+
+bool gpuc_watch_constants(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch)
+{
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (!span) continue;
+        gpuc_storage *storage = span->storage;
+        /* Work that gpucheck does not see may write through a native handle. */
+        if (!storage->native && !storage->image && storage->promise.last.number != launch->number &&
+            test->run.reason != GPUC_RUN_WITHOUT_POISON)
+            gpuc_watch_constant(test, call, launch, storage);
+        if (gpuc_takes_const(call, i)) continue;
+        storage->is_known = false;
+        storage->was_writable = true;
+    }
+    return GPUC_DEVICE_IS_WELL(test);
 }
 
 /* ==== src/buffer/save.h ==== */
@@ -19394,7 +19911,7 @@ static void gpuc_fit_npy(gpuc_running *test, const gpuc_span *span, const char *
 static bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buffer *buffer, const char *text,
                           gpuc_npy *array)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "reading a .npy file");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "reading a .npy file");
     const gpuc_span *span = text ? gpuc_find_span(test, buffer, text) : NULL;
     gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
     path = gpuc_given_string(test, path, "a path");
@@ -19448,11 +19965,12 @@ void gpuc_impl_expect_npy(const char *file, int line, gpuc_buffer *buffer, const
 void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const char *text, const char *path)
 {
     const void *values = gpuc_impl_read(file, line, buffer, text, gpuc_impl_element_of(GPUC_TYPE_BYTES, 1));
-    gpuc_running *test = gpuc_enter_device(file, line, "saving a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "saving a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, text);
     gpuc_text why = GPUC_ZEROED;
     path = gpuc_given_string(test, path, "a path");
-    if (span && !test->stopped && !gpuc_save_values(path, span, span->element, values, &why))
+    if (span && !test->stopped && test->run.reason != GPUC_RUN_ADVERSE &&
+        !gpuc_save_values(path, span, span->element, values, &why))
         gpuc_stop(test, "%s", why.data);
     gpuc_text_free(&why);
     gpuc_leave();
@@ -19461,7 +19979,7 @@ void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const c
 const double *gpuc_impl_read_doubles(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
     const void *values = gpuc_impl_read(file, line, buffer, text, gpuc_impl_element_of(GPUC_TYPE_BYTES, 1));
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
     const gpuc_span *span = test ? (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer) : NULL;
     void *doubles = NULL;
     if (span) {
@@ -19475,18 +19993,19 @@ const double *gpuc_impl_read_doubles(const char *file, int line, gpuc_buffer *bu
     return (const double *)(doubles ? doubles : values);
 }
 
-/* ==== src/buffer/offload.h ==== */
-/* Large comparisons and random fills, on the device. */
+/* ==== src/buffer/views.h ==== */
+/* Views: spans whose elements are not their storage's, in type or in order. They are gathered and scattered
+ * on the host, so all else treats their storage as any other. */
 
-typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
+/* These take any span. A view's elements are all on the host at once. */
+GPUC_INTERNAL gpuc_cursor gpuc_start_reading_span(gpuc_running *test, const gpuc_span *span);
+GPUC_INTERNAL gpuc_cursor gpuc_start_writing_span(gpuc_running *test, const gpuc_span *span);
+/* Follows the writer's last element, and closes it. */
+GPUC_INTERNAL bool gpuc_end_writing_span(gpuc_running *test, const gpuc_span *span, gpuc_cursor *writer);
 
-/* Returns the stretches that the host must judge, in ascending order; free their list. They are all of the
- * span, unless the device has proved that it cleared the rest. The queues must be idle. */
-GPUC_INTERNAL gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, gpuc_readback *readback);
-
-/* Fills the span at random. False if the host must do it. */
-GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,
-                                       const gpuc_uniform *uniform);
+/* Poison has the storage's type. For a view of another type, this gives the same memory as a span in which
+ * poison can be told, and otherwise false. */
+GPUC_INTERNAL bool gpuc_span_for_poison(const gpuc_span *span, gpuc_span *searched);
 
 /* ==== src/buffer/expect.c ==== */
 /* Checking a buffer against an array or another buffer, and reading it. */
@@ -19506,7 +20025,7 @@ static bool gpuc_compare_array(gpuc_running *test, gpuc_readback *readback, gpuc
                                const void *values, int64_t count)
 {
     if (!readback->span || !gpuc_same_length(test, readback, count)) return false;
-    if (!values) return gpuc_stop(test, "%s is NULL", readback->want_text);
+    if (!values && count) return gpuc_stop(test, "%s is NULL", readback->want_text);
     return gpuc_start_readback(test, readback, want) && gpuc_compare_with(readback, values, (size_t)count);
 }
 
@@ -19514,7 +20033,7 @@ void gpuc_impl_expect_array(const char *file, int line, gpuc_buffer *buffer, con
                             gpuc_element want, const void *values, const char *values_text, int64_t count,
                             gpuc_tolerance tolerance)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "checking a buffer");
     gpuc_readback readback = gpuc_readback_of(test, buffer, text, values_text, tolerance);
     if (gpuc_compare_array(test, &readback, want, values, count)) gpuc_judge_readback(test, &readback);
     gpuc_close_readback(&readback);
@@ -19525,7 +20044,7 @@ void gpuc_impl_expect_mismatch(const char *file, int line, gpuc_buffer *buffer, 
                                gpuc_element want, const void *values, const char *values_text, int64_t count,
                                gpuc_tolerance tolerance)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "checking a buffer");
     gpuc_readback readback = gpuc_readback_of(test, buffer, text, values_text, tolerance);
     if (gpuc_compare_array(test, &readback, want, values, count)) {
         gpuc_text report = GPUC_ZEROED;
@@ -19540,14 +20059,17 @@ void gpuc_impl_expect_mismatch(const char *file, int line, gpuc_buffer *buffer, 
     gpuc_leave();
 }
 
-static bool gpuc_compare_stretch(gpuc_readback *readback, gpuc_index_run stretch)
+static bool gpuc_compare_stretch(gpuc_running *test, gpuc_readback *readback, gpuc_index_run stretch)
 {
-    const gpuc_span *got = readback->span, *want = readback->want_span;
+    const gpuc_span *got = readback->span;
+    gpuc_span want = *readback->want_span;
+    want.first += stretch.first;
+    want.count = stretch.count;
     if (stretch.count < got->count) {
         gpuc_close_cursor(&readback->reader);
         readback->reader = gpuc_start_reading(got->storage, got->first + stretch.first, stretch.count);
     }
-    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first + stretch.first, stretch.count);
+    gpuc_cursor reader = gpuc_start_reading_span(test, &want);
     for (size_t count; (count = gpuc_next_to_read(&reader, SIZE_MAX)) != 0;)
         if (!gpuc_compare_with(readback, reader.piece, count)) break;
     gpuc_close_cursor(&reader);
@@ -19561,7 +20083,7 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_readback *readback)
     bool compared = true;
     for (size_t i = 0; compared && i < open.count; i++) {
         gpuc_comparison_skip(readback->comparison, open.items[i].first - done);
-        compared = gpuc_compare_stretch(readback, open.items[i]);
+        compared = gpuc_compare_stretch(test, readback, open.items[i]);
         done = open.items[i].first + open.items[i].count;
     }
     gpuc_comparison_skip(readback->comparison, readback->span->count - done);
@@ -19569,14 +20091,29 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_readback *readback)
     free(open.items);
 }
 
+static bool gpuc_is_same_memory(const gpuc_span *a, const gpuc_span *b)
+{
+    const int64_t size = (int64_t)a->element.size;
+    if (a->storage->block->memory != b->storage->block->memory || a->element.size != b->element.size)
+        return false;
+    if (!gpuc_is_dense(a) || !gpuc_is_dense(b))
+        return a->first == b->first && memcmp(&a->layout, &b->layout, sizeof a->layout) == 0;
+    return a->layout.start + a->first * size == b->layout.start + b->first * size;
+}
+
 void gpuc_impl_expect_buffer(const char *file, int line, gpuc_buffer *got, const char *got_text,
                              gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, want, "checking a buffer");
+    const gpuc_span *first = gpuc_find_span(test, got, got_text);
+    if (first && !GPUC_IS_ON_HOST(first->storage)) {
+        gpuc_leave();
+        test = gpuc_enter_buffer(file, line, got, "checking a buffer");
+    }
     gpuc_readback readback = gpuc_readback_of(test, got, got_text, want_text, tolerance);
     const gpuc_span *other = readback.want_span = gpuc_find_span(test, want, want_text);
     if (readback.span && other && gpuc_same_length(test, &readback, other->count)) {
-        if (other->storage == readback.span->storage && other->first == readback.span->first)
+        if (gpuc_is_same_memory(other, readback.span))
             gpuc_stop(test, "%s is compared with itself", got_text);
         else if (gpuc_start_readback(test, &readback, other->element))
             gpuc_compare_buffers(test, &readback);
@@ -19619,7 +20156,7 @@ static const void *gpuc_many_zeros(void)
 const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
 {
     enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
     const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
     char *copy = NULL;
     if (span) {
@@ -19634,8 +20171,8 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
                       gpuc_type_name(as.type));
         else if (!copy)
             gpuc_stop(test, "there is no host memory for a copy of %s", text);
-        else if (gpuc_can_use_device(test, "reading a buffer"))
-            gpuc_read_into(test, buffer, text, copy);
+        if (!test->stopped && !GPUC_IS_ON_HOST(span->storage)) test->doing = "reading a buffer";
+        if (!test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
     }
     const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();
@@ -19650,12 +20187,34 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
 GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
 
 /* ==== src/buffer/fence.c ==== */
+/* In bytes: negative before the start, and from 0 at the end. */
+static int64_t gpuc_distance_outside(const gpuc_storage *storage, const void *address)
+{
+    const int64_t offset = (int64_t)((uint64_t)(uintptr_t)address - storage->fenced_at);
+    return offset < 0 ? offset : GPUC_MAX(offset - (int64_t)storage->bytes, 0);
+}
+
 bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)
 {
-    (void)to;
-    (void)test;
-    (void)address;
-    return false;
+    /* No backend's fences are wider. The nearest buffer is the likeliest, even in another's fence. */
+    uint64_t nearest = sizeof address > 4 ? UINT64_C(1) << 34 : 1 << 18;
+    const gpuc_storage *hit = NULL;
+    for (size_t i = 0; i < test->storages.count; i++) {
+        const gpuc_storage *storage = test->storages.items[i];
+        const int64_t distance = gpuc_distance_outside(storage, address);
+        const uint64_t size = distance < 0 ? 0 - (uint64_t)distance : (uint64_t)distance;
+        if (!storage->is_fenced || size > nearest) continue;
+        nearest = size;
+        hit = storage;
+    }
+    if (!hit) return false;
+    gpuc_put_storage_name(to, hit);
+    const int64_t distance = gpuc_distance_outside(hit, address), size = (int64_t)hit->element.size;
+    /* Past the end, the count takes in the element that was touched. */
+    const int64_t bytes = distance < 0 ? -distance : (distance / size + 1) * size;
+    gpuc_text_printf(to, " was read or written %" PRId64 " byte%s %s", bytes, bytes == 1 ? "" : "s",
+                     distance < 0 ? "before its start" : "past its end");
+    return true;
 }
 
 /* ==== src/buffer/fill.h ==== */
@@ -19695,23 +20254,25 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
                          from.size);
     storage->timing_checked = NULL;
     /* A fill writes the padding anew, which would hide a stray write there. */
-    if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
-    if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;
+    if (storage->exposed && GPUC_HAS_GAPS(storage) && !gpuc_inspect(test)) return false;
+    if (!GPUC_IS_ON_HOST(storage) &&
+        !(gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_settle_promise(test, storage)))
+        return false;
     if (!gpuc_is_whole(span) && !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
     gpuc_end_watch(storage);
     memset(&storage->history, 0, sizeof storage->history);
     storage->history.filled = true;
-    filling->writer = gpuc_start_writing(test, storage, span->first, span->count);
-    filling->writer.keeps_head = gpuc_is_whole(span);
-    return test->session->status == GPUC_OK;
+    filling->writer = gpuc_start_writing_span(test, span);
+    return !test->stopped && GPUC_DEVICE_IS_WELL(test);
 }
 
-static bool gpuc_end_filling(gpuc_running *test, const gpuc_filling *filling)
+static bool gpuc_end_filling(gpuc_running *test, gpuc_filling *filling)
 {
     gpuc_storage *storage = filling->span->storage;
+    if (!gpuc_end_writing_span(test, filling->span, &filling->writer)) return false;
     if (gpuc_is_whole(filling->span)) storage->poisoned = false;
     return gpuc_mirror(storage, GPUC_FROM_REGION) &&
-           (!test->native || gpuc_finish(&storage->block->context->queue));
+           (!test->native || GPUC_IS_ON_HOST(storage) || gpuc_finish(&storage->block->context->queue));
 }
 
 bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, const void *values, size_t count)
@@ -19735,19 +20296,18 @@ bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, const void *value
         gpuc_text_free(&value);
         return false;
     }
-    return test->session->status == GPUC_OK &&
-           (writer->next < writer->end || gpuc_end_filling(test, filling));
+    return GPUC_DEVICE_IS_WELL(test) && (writer->next < writer->end || gpuc_end_filling(test, filling));
 }
 
 void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                           gpuc_element from, const void *values, int64_t count)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span && count != filling.span->count)
         gpuc_stop(test, "%s has %" PRId64 " elements, and cannot be filled with %" PRId64, text,
                   filling.span->count, count);
-    else if (filling.span && !values)
+    else if (filling.span && !values && count)
         gpuc_stop(test, "%s cannot be filled from NULL", text);
     else if (filling.span && gpuc_start_filling(test, &filling, from))
         gpuc_fill_with(test, &filling, values, (size_t)count);
@@ -19757,14 +20317,15 @@ void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const
 
 void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "poisoning a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "poisoning a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     gpuc_storage *storage = filling.span ? filling.span->storage : NULL;
     /* New poison comes with new guards, which would hide a stray write. */
     if (storage && !storage->fresh) gpuc_expose(test, storage);
-    if (storage && gpuc_inspect(test) && gpuc_start_filling(test, &filling, storage->element)) {
-        if (gpuc_is_whole(filling.span)) {
-            storage->history.filled = false;
+    if (storage && (GPUC_IS_ON_HOST(storage) || gpuc_inspect(test)) &&
+        gpuc_start_filling(test, &filling, filling.span->element)) {
+        storage->history.filled = !gpuc_is_whole(filling.span);
+        if (gpuc_is_whole(filling.span) && !filling.writer.is_direct) {
             storage->fresh = true;
             gpuc_prepare(test, storage);
         } else {
@@ -19773,6 +20334,7 @@ void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const cha
         gpuc_end_filling(test, &filling);
         storage->poisoned = true;
     }
+    gpuc_close_cursor(&filling.writer);
     gpuc_leave();
 }
 
@@ -19799,12 +20361,13 @@ static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const g
 void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
                            gpuc_impl_number low, gpuc_impl_number high)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span) {
         const gpuc_uniform uniform = {filling.span->element.type, gpuc_mix(test->seed + test->random_fills++),
                                       low, high};
         gpuc_fill_uniform(test, &filling, &uniform);
+        gpuc_close_cursor(&filling.writer);
     }
     gpuc_leave();
 }
@@ -19840,7 +20403,7 @@ void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, cons
     const double normal[] = {mean, deviation};
     const gpuc_exact centre = gpuc_exact_from(GPUC_TYPE_DOUBLE, &mean),
                      width = gpuc_exact_from(GPUC_TYPE_DOUBLE, &deviation);
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
                          width.kind != GPUC_EXACT_FINITE || width.negative || !width.high))
@@ -19855,7 +20418,7 @@ void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, cons
 
 void gpuc_impl_fill_edges(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span && filling.span->element.type == GPUC_TYPE_BYTES)
         gpuc_stop(test, "%s cannot be filled with edge values: its elements must be numbers", text);
@@ -19872,19 +20435,9 @@ bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
 
 void gpuc_expose(gpuc_running *test, gpuc_storage *storage)
 {
-    if (storage->exposed || storage->freed) return;
+    if (storage->exposed || storage->freed || GPUC_IS_ON_HOST(storage)) return;
     storage->exposed = true;
     *GPUC_PUSH(gpuc_storage *, test->exposed) = storage;
-}
-
-void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage)
-{
-    if (storage->name)
-        gpuc_text_put(to, storage->name);
-    else if (storage->last_use.arguments)
-        gpuc_put_argument(to, storage->last_use.arguments, storage->last_use.index + 1);
-    else
-        gpuc_text_printf(to, "the buffer made at %s:%d", storage->made.file, storage->made.line);
 }
 
 static int64_t gpuc_element_at(const gpuc_storage *storage, int64_t offset)
@@ -19897,16 +20450,14 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
 {
     const gpuc_launch_record *first = &storage->first_use.launch, *last = &storage->last_use.launch;
     if (first->number > storage->sound_after) {
-        gpuc_text_put(to,
-                      first->number == last->number ? "\nwritten by " : "\nwritten by one of those from ");
-        gpuc_put_launch(to, first);
-        if (first->number != last->number) {
-            gpuc_text_put(to, " to ");
-            gpuc_put_launch(to, last);
-        }
+        gpuc_put_writers(to, first, last);
         if (storage->native) gpuc_text_put(to, ", or through the native handle");
     } else if (storage->native) {
         gpuc_text_put(to, "\nwritten through the native handle");
+        if (test->last_launch.number > storage->sound_after) {
+            gpuc_text_put(to, "; the last was ");
+            gpuc_put_launch(to, &test->last_launch);
+        }
     } else if (test->last_launch.number) {
         gpuc_text_put(to, "\nno launch was given it since it was last whole; the last was ");
         gpuc_put_launch(to, &test->last_launch);
@@ -19921,7 +20472,7 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
 {
     gpuc_context *context = storage->block->context;
     gpuc_session *session = context->session;
-    const gpuc_guard pattern = {GPUC_TYPE_BYTES, (uint32_t)session->transfer_number, 0};
+    const gpuc_guard pattern = {GPUC_TYPE_BYTES, (uint32_t)session->transfer_number, false, 0};
     gpuc_guard_damage damage = GPUC_ZEROED;
     gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
     gpuc_staging *staging = block ? gpuc_acquire_staging(context, bytes) : NULL;
@@ -19949,13 +20500,15 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
     if (first != last) gpuc_text_printf(&report, "..%" PRId64, last);
     gpuc_text_printf(&report, " of %zu (%" PRId64 " guard bytes changed, from byte offset %" PRId64 ")",
                      storage->bytes / storage->element.size, damage->bytes, damage->first);
-    if (storage->is_matrix && first >= 0)
-        gpuc_text_printf(&report,
-                         "\nthe first is at row %" PRId64 ", column %" PRId64 " of %" PRId64 " x %" PRId64
-                         ", with rows %" PRId64 " apart",
-                         first / storage->pitch, first % storage->pitch, storage->count / storage->columns,
-                         storage->columns, storage->pitch);
-    if (found && storage->element.type != GPUC_TYPE_BYTES) {
+    if ((storage->is_matrix || storage->rank) && first >= 0) {
+        gpuc_text_put(&report, "\nthe first is at ");
+        gpuc_put_offset(&report, storage, damage->first);
+        if (storage->is_matrix)
+            gpuc_text_printf(&report, " of %" PRId64 " x %" PRId64 ", with rows %" PRId64 " apart",
+                             storage->count / storage->columns, storage->columns, storage->pitch);
+    }
+    if (found && storage->element.type != GPUC_TYPE_BYTES &&
+        (first < 0 || (size_t)(first + 1) * storage->element.size <= storage->bytes + storage->guard_after)) {
         gpuc_text_printf(&report, "\nat %" PRId64 ": found ", first);
         gpuc_number_spell(&report, storage->element.type,
                           found + (first * (int64_t)storage->element.size - zone));
@@ -19981,13 +20534,18 @@ typedef struct {
 
 static gpuc_guard_downloads gpuc_queue_guards(const gpuc_storage *storage)
 {
-    const size_t guard = storage->guard_bytes;
+    const size_t before = storage->guard_bytes, after = storage->guard_after;
     gpuc_guard_downloads downloads = {NULL, NULL};
-    if (!storage->freed && gpuc_is_small(storage)) {
-        downloads.front = gpuc_queue_download(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
-    } else if (!storage->freed && guard) {
-        downloads.front = gpuc_queue_download(storage->block, 0, guard, 0);
-        downloads.back = gpuc_queue_download(storage->block, guard + storage->bytes, guard, 0);
+    if (storage->freed) return downloads;
+    if (!gpuc_is_small(storage)) {
+        if (before) downloads.front = gpuc_queue_download(storage->block, 0, before, storage->poison);
+        if (after)
+            downloads.back =
+                gpuc_queue_download(storage->block, before + storage->bytes, after, storage->poison);
+    } else if (before || after || GPUC_HAS_GAPS(storage) || storage->keeps_snapshot ||
+               storage->promise.elements.count) {
+        downloads.front =
+            gpuc_queue_download(storage->block, 0, before + storage->bytes + after, storage->poison);
     }
     return downloads;
 }
@@ -19996,12 +20554,13 @@ static gpuc_guard_downloads gpuc_queue_guards(const gpuc_storage *storage)
 static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const gpuc_staging *download,
                                bool is_back)
 {
-    const char *found = download->data + (is_back ? download->bytes - storage->guard_bytes : 0);
-    const int64_t zone = is_back ? (int64_t)storage->bytes : -(int64_t)storage->guard_bytes;
+    const size_t bytes = is_back ? storage->guard_after : storage->guard_bytes;
+    if (!download || bytes == 0) return true;
+    const char *found = download->data + (is_back ? download->bytes - bytes : 0);
+    const int64_t zone = is_back ? (int64_t)storage->bytes : -(int64_t)bytes;
     gpuc_guard_damage damage = GPUC_ZEROED;
-    gpuc_guard_inspect(storage->guard, zone, found, storage->guard_bytes, &damage);
-    if (2 * (size_t)damage.bytes > storage->guard_bytes && !gpuc_check_transfers(storage, download->bytes))
-        return false;
+    gpuc_guard_inspect(storage->guard, zone, found, bytes, &damage);
+    if (2 * (size_t)damage.bytes > bytes && !gpuc_check_transfers(storage, download->bytes)) return false;
     gpuc_report_damage(test, storage, is_back ? "past its end" : "before its start", &damage, found, zone);
     return true;
 }
@@ -20009,29 +20568,36 @@ static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const 
 static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc_guard_downloads *downloads)
 {
     gpuc_staging *front = downloads->front, *back = downloads->back ? downloads->back : front;
-    if (front && !(gpuc_finish_download(front) && gpuc_finish_download(back))) return false;
+    if ((front && !gpuc_finish_download(front)) || (back && !gpuc_finish_download(back))) return false;
     const bool was_whole = !storage->damaged && !storage->freed;
-    if (front && was_whole &&
+    if (was_whole &&
         !(gpuc_inspect_guard(test, storage, front, false) && gpuc_inspect_guard(test, storage, back, true)))
         return false;
 
     gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
-    if (front && gpuc_is_small(storage)) {
-        gpuc_pack_rows(storage, front->data + storage->guard_bytes, 0, storage->count, padding);
-    } else if (padding && storage->pitch != storage->columns) {
+    char *elements = front && gpuc_is_small(storage) ? front->data + storage->guard_bytes : NULL;
+    if (elements) {
+        gpuc_pack_rows(storage, elements, 0, storage->count, padding);
+    } else if (padding && GPUC_HAS_GAPS(storage)) {
         gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
         reader.padding = padding;
         while (gpuc_next_to_read(&reader, SIZE_MAX)) {
         }
     }
-    gpuc_report_damage(test, storage, "between its rows", &damage, NULL, 0);
+    gpuc_report_damage(test, storage, storage->rank ? "between its elements" : "between its rows", &damage,
+                       NULL, 0);
+    if (!gpuc_judge_promise(test, storage, elements)) return false;
     storage->sound_after = test->last_launch.number;
+    if (elements) {
+        gpuc_learn_contents(storage, elements);
+        storage->known_after = test->last_launch.number;
+    }
     if (storage->keeps_snapshot) {
         storage->snapshot = front;
         storage->keeps_snapshot = false;
         downloads->front = NULL;
     }
-    return test->session->status == GPUC_OK;
+    return true;
 }
 
 bool gpuc_inspect(gpuc_running *test)
@@ -20064,8 +20630,59 @@ bool gpuc_inspect(gpuc_running *test)
     return true;
 }
 
+bool gpuc_move_storage(gpuc_running *test, gpuc_storage *storage, bool addressed)
+{
+    gpuc_storage moved = *storage;
+    gpuc_block *old = storage->block;
+    if (!gpuc_place_storage(test, old->context, &moved, addressed)) return GPUC_DEVICE_IS_WELL(test);
+    /* New guards would hide a stray write. */
+    if (!storage->fresh) gpuc_expose(test, storage);
+    if (storage->fresh ||
+        (gpuc_inspect(test) && gpuc_send_guards(&moved) &&
+         gpuc_copy_block(moved.block, moved.guard_bytes, old, storage->guard_bytes, storage->bytes) &&
+         gpuc_finish(&old->context->queue))) {
+        gpuc_release_views(test, storage);
+        storage->block = moved.block;
+        storage->guard_bytes = moved.guard_bytes;
+        storage->guard_after = moved.guard_after;
+        storage->is_fenced = moved.is_fenced;
+        storage->fenced_at = moved.fenced_at;
+    }
+    gpuc_return_block(storage->block == old ? moved.block : old);
+    return GPUC_DEVICE_IS_WELL(test);
+}
+
+/* Says which further runs could show something in the buffers that kernels could reach. */
+static void gpuc_suggest_reruns(gpuc_running *test)
+{
+    gpuc_session *session = test->session;
+    uint32_t useful = 0;
+    bool has_poison = false, reads_poison = false;
+    for (size_t i = 0; i < test->storages.count; i++) {
+        const gpuc_storage *storage = test->storages.items[i];
+        reads_poison |= storage->has_fields && storage->poisoned;
+        if (!storage->last_use.launch.number && !storage->native) continue;
+        has_poison |= storage->poisoned;
+        if (storage->block->kind == GPUC_BLOCK_ADOPTED && !storage->poisoned) continue;
+        useful |= GPUC_ADVERSE_VALUES;
+        if (gpuc_may_fence(session) && !(storage->flags & GPUC_NEVER_FENCED)) useful |= GPUC_ADVERSE_FENCES;
+    }
+    for (size_t round = 0; round < GPUC_ROUND_COUNT; round++)
+        session->found.useful[round] |= useful;
+
+    /* A tool that looks for reads of unwritten memory takes poison for a write. It would also blame the test
+     * for gpucheck's own reads, of whole structs for one field, or of all buffers for a timer. */
+    if (!has_poison || test->run.reason != GPUC_RUN_AS_WRITTEN || test->reruns->runs_once ||
+        !gpuc_tool_seeks_unwritten(&session->info))
+        return;
+    for (size_t i = 0; i < test->owned.count; i++)
+        reads_poison |= test->owned.items[i].kind == GPUC_OWNED_TIMER;
+    if (!reads_poison) gpuc_raise_recheck(test, GPUC_RUN_WITHOUT_POISON, 0);
+}
+
 void gpuc_inspect_last(gpuc_running *test)
 {
+    gpuc_suggest_reruns(test);
     gpuc_session *session = test->session;
     test->doing = "waiting for the device";
     /* A library may have used the primary context unseen, and its fault must not reach the next test. */
@@ -20128,7 +20745,7 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                       desc->got_name, recheck->elements.count - nans->found.count, desc->count);
     if (nans->found.count == 0) {
         gpuc_text_put(&report, ", first at ");
-        gpuc_put_index(&report, desc->columns, recheck->elements.first);
+        gpuc_put_index(&report, desc, recheck->elements.first);
     }
     gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
                            "went away when the test ran with numbers there");
@@ -20215,7 +20832,14 @@ enum { GPUC_PROOFS = 3, GPUC_LEAST_CHUNK = 8192, GPUC_MOST_CHUNKS = 4096 };
 static bool gpuc_can_offload(const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
-    return !gpuc_is_small(storage) && storage->pitch == storage->columns && span->count >= GPUC_PROOFS &&
+    if (gpuc_is_small(storage) || GPUC_HAS_GAPS(storage) || GPUC_IS_ON_HOST(storage) || span->layout.rank ||
+        span->count < GPUC_PROOFS)
+        return false;
+    /* The driver, or the tool that watches it, is to see only the test's kernels. */
+    const gpuc_session *session = storage->block->context->session;
+    return !session->verbatim &&
+           !(gpuc_tool_watching(&session->info) && session->offload == GPUC_OFFLOAD_AUTO) &&
+           !(storage->block->kind == GPUC_BLOCK_ADOPTED && storage->block->address) &&
            gpuc_suits_helper_kernels(storage->block, (size_t)span->count * span->element.size);
 }
 
@@ -20239,9 +20863,11 @@ static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, 
     places[2] = span->count - 1;
 }
 
-/* Unlike other notes, this is also given in a rerun, where the device may have failed for the first time. */
+/* Unlike other notes, this is also given in a recheck's run, where the device may have failed for the first
+ * time. */
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
+    if (test->run.reason == GPUC_RUN_ADVERSE) return;
     gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);
     gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
     gpuc_text_free(&note);
@@ -20447,6 +21073,11 @@ gpuc_readback gpuc_readback_of(gpuc_running *test, const gpuc_buffer *buffer, co
     return readback;
 }
 
+static bool gpuc_may_hold_poison(const gpuc_span *span)
+{
+    return span && span->storage->poisoned && span->element.type == span->storage->element.type;
+}
+
 static void gpuc_describe_readback(const gpuc_running *test, gpuc_readback *readback, gpuc_element want)
 {
     const gpuc_span *span = readback->span;
@@ -20456,8 +21087,9 @@ static void gpuc_describe_readback(const gpuc_running *test, gpuc_readback *read
                                      span->count);
     desc->want_nothing = !readback->want_text;
     desc->columns = gpuc_span_columns(span);
-    desc->got_was_poisoned = span->storage->poisoned;
-    desc->want_was_poisoned = readback->want_span && readback->want_span->storage->poisoned;
+    if (desc->columns && span->layout.rank) desc->layout = &span->layout;
+    desc->got_was_poisoned = gpuc_may_hold_poison(span);
+    desc->want_was_poisoned = gpuc_may_hold_poison(readback->want_span);
     desc->flipped = test->run.flipped;
     desc->suspects = recheck ? &recheck->suspects : &readback->suspects;
     /* An element that has matched five bytes of poison over its runs is unwritten: a coincidence is too
@@ -20477,13 +21109,14 @@ static bool gpuc_ready_to_read(gpuc_running *test, const gpuc_span *span)
     gpuc_storage *storage = span->storage;
     if (storage->timing_checked) *storage->timing_checked = true;
     if (!gpuc_prepare(test, storage)) return false;
-    storage->keeps_snapshot = gpuc_is_small(storage);
+    storage->keeps_snapshot =
+        gpuc_is_small(storage) && !GPUC_IS_ON_HOST(storage) && test->run.reason != GPUC_RUN_WITHOUT_POISON;
     if (storage->keeps_snapshot) gpuc_expose(test, storage);
     return !(storage->image || storage->global) ||
            (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
 }
 
-bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want)
+static bool gpuc_open_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want)
 {
     const gpuc_span *span = readback->span, *want_span = readback->want_span;
     const gpuc_comparison_desc *desc = &readback->desc;
@@ -20508,13 +21141,47 @@ bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_eleme
 
     /* A read has no tolerance of its own, and two right results may differ in their rounding. */
     const bool is_bare = !readback->want_text && tolerance.kind == GPUC_WITHIN_EQUAL;
-    if (!gpuc_judge_reuse(test, span, readback->name, is_bare ? gpuc_nmse(1e-10) : tolerance) ||
-        (want_span && !gpuc_judge_reuse(test, want_span, desc->want_name, tolerance)) ||
-        !gpuc_ready_to_read(test, span) || (want_span && !gpuc_ready_to_read(test, want_span)) ||
-        !gpuc_inspect(test))
+    return gpuc_judge_reuse(test, span, readback->name, is_bare ? gpuc_nmse(1e-10) : tolerance) &&
+           (!want_span || gpuc_judge_reuse(test, want_span, desc->want_name, tolerance));
+}
+
+/* Host buffers are read as they are, with no wait, so a callback can check one. */
+static bool gpuc_open_reader(gpuc_running *test, gpuc_readback *readback)
+{
+    const gpuc_span *span = readback->span, *want_span = readback->want_span;
+    const bool on_host =
+        GPUC_IS_ON_HOST(span->storage) && (!want_span || GPUC_IS_ON_HOST(want_span->storage));
+    if (!gpuc_ready_to_read(test, span) || (want_span && !gpuc_ready_to_read(test, want_span)) ||
+        !(on_host || gpuc_inspect(test)))
         return false;
-    readback->reader = gpuc_start_reading(storage, span->first, span->count);
-    return true;
+    readback->reader = gpuc_start_reading_span(test, span);
+    return !test->stopped;
+}
+
+/* A view of another type is first read as its storage's type. False if that finds poison. */
+static bool gpuc_search_under_view(gpuc_running *test, const gpuc_span *span, const char *name)
+{
+    gpuc_span searched;
+    if (!span || !gpuc_span_for_poison(span, &searched) || test->run.reason == GPUC_RUN_ADVERSE) return true;
+    gpuc_readback search = GPUC_ZEROED;
+    search.span = &searched;
+    search.name = name;
+    const bool opened =
+        gpuc_open_readback(test, &search, searched.element) && gpuc_open_reader(test, &search);
+    const uint64_t failures = test->failures;
+    while (opened && gpuc_next_to_judge(&search, NULL, SIZE_MAX)) {
+    }
+    if (opened && search.reader.next == search.reader.end) gpuc_judge_readback(test, &search);
+    gpuc_close_readback(&search);
+    return opened && test->failures == failures;
+}
+
+bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want)
+{
+    return gpuc_open_readback(test, readback, want) &&
+           gpuc_search_under_view(test, readback->span, readback->name) &&
+           gpuc_search_under_view(test, readback->want_span, readback->desc.want_name) &&
+           gpuc_open_reader(test, readback);
 }
 
 size_t gpuc_next_to_judge(gpuc_readback *readback, const void *want, size_t most)
@@ -20595,7 +21262,7 @@ static void gpuc_report_mismatch(gpuc_running *test, const gpuc_readback *readba
                          "indices are right, look for a missing barrier",
                          last->kernel);
     if (readback->kept_count && test->execution->save_folder) gpuc_save_failure(test, readback, report);
-    if (test->execution->recorder)
+    if (test->execution->recorder && !GPUC_IS_ON_HOST(readback->span->storage))
         test->execution->recorder->mismatch(test, readback, result.unwritten, report->data);
     const bool confirms = readback->recheck && result.unwritten;
     if (confirms)
@@ -20671,12 +21338,8 @@ static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
 {
     for (size_t i = 0; i < watch->copies.count; i++)
         if (watch->copies.items[i].storage == storage) return true;
-    gpuc_context *context = storage->block->context;
-    const uint64_t memory = context->session->info.memory_bytes;
-    if (memory && context->allocated_bytes + storage->bytes > memory / 2) return false;
-    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, storage->bytes);
-    return gpuc_ignore_refusal(context->session, block != NULL) &&
-           gpuc_add_copy(&watch->copies, storage, block);
+    gpuc_block *block = gpuc_take_spare_block(storage->block->context, storage->bytes);
+    return block && gpuc_add_copy(&watch->copies, storage, block);
 }
 
 /* A probe never equals what the element held. */
@@ -20732,23 +21395,10 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
-static void gpuc_widen(gpuc_index_run *run, int64_t first, int64_t end)
-{
-    if (run->count) {
-        end = GPUC_MAX(end, run->first + run->count);
-        first = GPUC_MIN(first, run->first);
-    }
-    run->first = first;
-    run->count = end - first;
-}
-
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
-    /* A copy must not make one queue wait for another. */
-    const bool in_order =
-        !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
-    bool kept = !test->is_timing && in_order && gpuc_keep_copy(&storage->watch, storage);
+    bool kept = !test->is_timing && gpuc_is_in_order(test) && gpuc_keep_copy(&storage->watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         kept = span ? gpuc_keep_copy(&storage->watch, span->storage)
@@ -20756,7 +21406,8 @@ static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_stor
     }
     for (size_t i = 0; kept && (test->native || test->has_globals) && i < test->storages.count; i++) {
         gpuc_storage *other = test->storages.items[i];
-        if ((other->native || other->global) && !other->freed &&
+        /* The test may have freed memory of its own. */
+        if ((other->native || other->global) && !other->freed && other->block->kind != GPUC_BLOCK_ADOPTED &&
             other->block->context == storage->block->context)
             kept = gpuc_keep_copy(&storage->watch, other);
     }
@@ -20777,7 +21428,7 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
     }
     history->checked = false;
     if (!storage->watch.since.number) return;
-    gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
+    gpuc_widen(&storage->watch.passed, gpuc_span_reach(span));
     if (!gpuc_copy_reach(test, call, storage)) gpuc_end_watch(storage);
 }
 
@@ -20916,7 +21567,10 @@ static void gpuc_report_reuse(gpuc_running *test, const gpuc_storage *storage, c
                       watch->unwritten.count, watch->probed.count);
     gpuc_put_launch(&report, &watch->since);
     gpuc_text_put(&report, ", did not write them; the first is at ");
-    gpuc_put_index(&report, storage->is_matrix ? storage->columns : 0, watch->unwritten.first);
+    if (storage->is_matrix || storage->rank)
+        gpuc_put_offset(&report, storage, (int64_t)gpuc_offset_of(storage, watch->unwritten.first));
+    else
+        gpuc_text_printf(&report, "%" PRId64, watch->unwritten.first);
     gpuc_text_printf(&report,
                      "\ncall gpuc_poison(%s) before that launch; if it should leave them as they are, fill "
                      "the buffer there",
@@ -20949,8 +21603,8 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
 static bool gpuc_can_probe(const gpuc_running *test, const gpuc_storage *storage)
 {
     return gpuc_type_is_real(storage->element.type) ||
-           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_os_has_sanitizer() ||
-             gpuc_os_valgrind_errors() >= 0);
+           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_tool_watching(&test->session->info) ||
+             gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0);
 }
 
 static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_tolerance tolerance)
@@ -20990,11 +21644,13 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_recheck_reuse(test, storage, tolerance);
         gpuc_drop_copies(&watch->copies);
     }
-    const int64_t first = GPUC_MAX(span->first, watch->passed.first),
-                  end = GPUC_MIN(span->first + span->count, watch->passed.first + watch->passed.count);
-    if (watch->recheck_number && first < end)
-        gpuc_widen(&test->reruns->open.items[watch->recheck_number - 1].elements, first, end);
-    return test->session->status == GPUC_OK;
+    const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
+    const int64_t first = GPUC_MAX(reach.first, passed.first);
+    const gpuc_index_run checked = {first,
+                                    GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};
+    if (watch->recheck_number)
+        gpuc_widen(&test->reruns->open.items[watch->recheck_number - 1].elements, checked);
+    return GPUC_DEVICE_IS_WELL(test);
 }
 
 /* ==== src/buffer/save.c ==== */
@@ -21048,12 +21704,7 @@ void gpuc_save_failure(gpuc_running *test, const gpuc_readback *readback, gpuc_t
 }
 
 /* ==== src/buffer/storage.c ==== */
-enum {
-    GPUC_SMALL_STORAGE = 32 << 10,
-    GPUC_NARROW_GUARD = 4 << 10,
-    GPUC_WIDE_GUARD = 64 << 10,
-    GPUC_LARGEST_STEP = 16 << 20 /* an element, or a row's padding, must fit in a transfer */
-};
+enum { GPUC_SMALL_STORAGE = 32 << 10, GPUC_NARROW_GUARD = 4 << 10, GPUC_WIDE_GUARD = 64 << 10 };
 
 static void gpuc_drop_storage(void *object)
 {
@@ -21062,6 +21713,8 @@ static void gpuc_drop_storage(void *object)
     gpuc_release_staging(storage->snapshot);
     gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
     gpuc_return_block(storage->block);
+    gpuc_return_block(storage->promise.copy);
+    free(storage->known);
     free(storage->global);
     free(storage->name);
     free(storage);
@@ -21094,6 +21747,7 @@ void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
     storage->image = NULL;
     storage->global = NULL;
     storage->bytes = 0;
+    storage->is_fenced = false;
     storage->fresh = false;
 }
 
@@ -21102,8 +21756,9 @@ static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
     const size_t size = desc->element.size;
     if (size == 0 || size > GPUC_LARGEST_STEP || desc->element.type == GPUC_TYPE_LONG_DOUBLE)
         return gpuc_stop(test, "a buffer's elements must be of 1 byte to 16 MiB, and not long double");
-    if (!desc->is_matrix && desc->columns < 1)
-        return gpuc_stop(test, "a buffer needs at least one element, not %" PRId64, desc->columns);
+    if (!desc->is_matrix)
+        return desc->columns >= 0 ||
+               gpuc_stop(test, "a buffer cannot have %" PRId64 " elements", desc->columns);
     if (desc->rows < 1 || desc->columns < 1 || desc->pitch < desc->columns ||
         (uint64_t)(desc->pitch - desc->columns) > GPUC_LARGEST_STEP / size)
         return gpuc_stop(test,
@@ -21114,63 +21769,158 @@ static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
     return true;
 }
 
-static size_t gpuc_guard_bytes(const gpuc_running *test, const gpuc_storage_desc *desc)
+/* Guards and pooled memory are valid to an exact tool. Under --verbatim, and where the test expects a
+ * refusal, the driver is asked for just the test's size. */
+static bool gpuc_allocates_exactly(const gpuc_running *test)
 {
-    const bool is_small =
-        (uint64_t)desc->pitch <= GPUC_SMALL_STORAGE / desc->element.size / (uint64_t)desc->rows;
-    const size_t usual = is_small ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
-    return desc->flags & GPUC_IMPL_NO_GUARDS ? 0 : GPUC_MAX(usual, test->session->info.view_alignment);
+    return test->session->verbatim || test->session->expects_refusal ||
+           gpuc_tool_watching(&test->session->info);
 }
 
-static bool gpuc_check_size(gpuc_running *test, const gpuc_storage_desc *desc, size_t guards)
+static size_t gpuc_usual_guard(const gpuc_running *test, uint32_t flags, bool is_small)
+{
+    const size_t usual = is_small ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
+    return flags & GPUC_IMPL_NO_GUARDS || gpuc_allocates_exactly(test)
+               ? 0
+               : GPUC_MAX(usual, test->session->info.view_alignment);
+}
+
+static bool gpuc_check_size(gpuc_running *test, const gpuc_storage_desc *desc, bool is_adopted)
 {
     const size_t size = desc->element.size;
-    const uint64_t device_limit = test->session->info.max_buffer_bytes, pitch = (uint64_t)desc->pitch;
+    const uint64_t pitch = (uint64_t)desc->pitch, rows = (uint64_t)desc->rows;
+    const size_t guards =
+        is_adopted ? 0 : 2 * gpuc_usual_guard(test, desc->flags, pitch <= GPUC_SMALL_STORAGE / size / rows);
+    const uint64_t device_limit =
+        is_adopted || test->session->expects_refusal ? 0 : test->session->info.max_buffer_bytes;
     const uint64_t limit = GPUC_MIN(device_limit ? device_limit : UINT64_MAX, (uint64_t)SIZE_MAX / 2);
-    if (pitch <= (limit - GPUC_MIN(guards, limit)) / size / (uint64_t)desc->rows) return true;
-    const bool fits_plain = pitch <= limit / size / (uint64_t)desc->rows;
+    if (pitch <= (limit - GPUC_MIN(guards, limit)) / size / rows) return true;
     gpuc_fail(test,
               "%" PRId64 " x %" PRId64 " elements of %zu bytes, and %zu bytes of guards, are more than the "
               "device's largest buffer, %" PRIu64 " bytes%s",
               desc->rows, desc->pitch, size, guards, limit,
-              fits_plain ? "; GPUC_BUFFER_PLAIN has no guards, and would fit" : "");
+              pitch <= limit / size / rows ? "; GPUC_BUFFER_PLAIN has no guards, and would fit" : "");
     test->stopped = true;
     return false;
 }
 
-gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const gpuc_storage_desc *desc)
-{
-    if (!gpuc_check_shape(test, desc)) return NULL;
-    const size_t guard_bytes = gpuc_guard_bytes(test, desc);
-    if (!gpuc_check_size(test, desc, 2 * guard_bytes)) return NULL;
-    const size_t bytes = (size_t)(desc->rows * desc->pitch) * desc->element.size;
-    const gpuc_block_kind kind = desc->flags & GPUC_IMPL_HOST_VISIBLE ? GPUC_BLOCK_SHARED
-                                 : guard_bytes                        ? GPUC_BLOCK_ROOMY
-                                                                      : GPUC_BLOCK_EXACT;
-    gpuc_block *block = gpuc_take_block(context, kind, bytes + 2 * guard_bytes);
-    if (!block) return NULL;
+#define GPUC_ROUND_UP_TO(bytes, unit) (((bytes) + (unit)-1) / (unit) * (unit))
 
+/* A fenced storage has guards only where it may be overread, or where its alignment needs them. */
+static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context, gpuc_storage *storage)
+{
+    gpuc_session *session = test->session;
+    const gpuc_adversity *adversity = &session->adversity;
+    if (!(adversity->conditions & GPUC_ADVERSE_FENCES) || storage->flags & GPUC_NEVER_FENCED ||
+        (adversity->only_fenced && adversity->only_fenced != storage->ordinal + 1))
+        return NULL;
+    const size_t alignment = GPUC_MAX(session->info.view_alignment, 1), size = storage->element.size;
+    const bool is_high = adversity->round == GPUC_ROUND_HIGH;
+    /* Elements stay as aligned as their size, in any case. */
+    const size_t unit = is_high && adversity->is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
+    size_t before = GPUC_ROUND_UP_TO(storage->overread[0], alignment),
+           after = GPUC_ROUND_UP_TO(storage->bytes + storage->overread[1], unit) - storage->bytes;
+    /* An empty buffer's address is the fence itself, unless kernels need a view, which takes a byte. */
+    if (storage->bytes + after == 0 && is_high && !gpuc_makes_views(session))
+        before += alignment;
+    else if (storage->bytes + after == 0)
+        after = 1;
+    if (storage->flags & GPUC_IMPL_NO_GUARDS && before + after) return NULL;
+    gpuc_block *block = gpuc_take_block(context, is_high ? GPUC_BLOCK_FENCE_AFTER : GPUC_BLOCK_FENCE_BEFORE,
+                                        before + storage->bytes + after);
+    if (!block) return NULL;
+    storage->guard_bytes = before;
+    storage->guard_after = after;
+    storage->fenced_at = (uintptr_t)block->fenced + before;
+    session->found.misaligned |= storage->fenced_at % alignment != 0;
+    return block;
+}
+
+bool gpuc_place_storage(gpuc_running *test, gpuc_context *context, gpuc_storage *storage, bool addressed)
+{
+    storage->fenced_at = 0;
+    storage->block = addressed ? NULL : gpuc_place_at_fence(test, context, storage);
+    storage->is_fenced = storage->block != NULL;
+    if (storage->is_fenced) return true;
+
+    const size_t usual = gpuc_usual_guard(test, storage->flags, gpuc_is_small(storage));
+    const size_t before =
+        GPUC_ROUND_UP_TO(storage->overread[0], GPUC_MAX(test->session->info.view_alignment, 1));
+    const bool is_bare = storage->flags & GPUC_IMPL_NO_GUARDS || test->session->verbatim;
+    storage->guard_bytes = is_bare ? 0 : GPUC_MAX(usual, before);
+    storage->guard_after = is_bare ? 0 : GPUC_MAX(usual, storage->overread[1]);
+    if (storage->bytes + storage->guard_after == 0 && !test->session->expects_refusal)
+        storage->guard_after = 1;
+    const gpuc_block_kind kind = storage->flags & GPUC_IMPL_HOST_VISIBLE ? GPUC_BLOCK_SHARED
+                                 : addressed                             ? GPUC_BLOCK_ADDRESSED
+                                 : usual                                 ? GPUC_BLOCK_ROOMY
+                                                                         : GPUC_BLOCK_EXACT;
+    storage->block =
+        gpuc_take_block(context, kind, storage->guard_bytes + storage->bytes + storage->guard_after);
+    return storage->block != NULL;
+}
+
+static void gpuc_choose_patterns(const gpuc_running *test, gpuc_storage *storage)
+{
+    const gpuc_type type = storage->guard.type = storage->element.type;
+    gpuc_guard *guard = &storage->guard;
+    guard->phase = (uint16_t)test->seed + storage->ordinal + test->run.flipped;
+    if (test->session && test->session->adversity.conditions & GPUC_ADVERSE_VALUES) {
+        guard->is_plain = true;
+        guard->byte = gpuc_extreme_byte(type, test->session->adversity.round == GPUC_ROUND_HIGH);
+    } else if (test->run.number_byte && gpuc_type_is_real(type)) {
+        guard->is_plain = true;
+        guard->byte = test->run.number_byte;
+    }
+    storage->poison =
+        guard->is_plain ? guard->byte * 0x01010101u : gpuc_poison_pattern(type, test->run.flipped);
+}
+
+static gpuc_storage *gpuc_make_storage(gpuc_running *test, gpuc_context *context,
+                                       const gpuc_storage_desc *desc, void *adopted)
+{
+    if (!gpuc_check_shape(test, desc) || !gpuc_check_size(test, desc, adopted != NULL)) return NULL;
     gpuc_storage *storage = GPUC_NEW(gpuc_storage, 1);
+    const int64_t size = (int64_t)desc->element.size;
     storage->element = desc->element;
     storage->count = desc->rows * desc->columns;
     storage->columns = desc->columns;
     storage->pitch = desc->pitch;
+    if (desc->is_matrix) gpuc_add_axis(&storage->layout, desc->rows, desc->pitch * size);
+    gpuc_add_axis(&storage->layout, desc->columns, size);
     storage->is_matrix = desc->is_matrix;
     storage->loose_padding = (desc->flags & GPUC_IMPL_LOOSE_PADDING) != 0;
-    storage->guard_bytes = guard_bytes;
-    storage->bytes = bytes;
-    storage->ordinal = (uint32_t)test->storages.count;
-    storage->guard.type = desc->element.type;
-    storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->run.flipped;
-    storage->poison = gpuc_poison_pattern(desc->element.type, test->run.flipped);
-    if (gpuc_type_is_real(desc->element.type)) storage->guard.byte = test->run.number_byte;
-    if (storage->guard.byte) storage->poison = storage->guard.byte * 0x01010101u;
-    storage->block = block;
+    storage->flags = desc->flags;
+    storage->bytes = (size_t)(desc->rows * desc->pitch * size);
+    storage->ordinal = context ? (uint32_t)test->storages.count : UINT32_MAX - (uint32_t)test->owned.count;
+    if (adopted)
+        storage->block = gpuc_adopt_block(context, adopted, storage->bytes);
+    else
+        gpuc_place_storage(test, context, storage, false);
+    if (!storage->block) {
+        free(storage);
+        return NULL;
+    }
+    gpuc_choose_patterns(test, storage);
     storage->made = test->place;
-    storage->fresh = storage->poisoned = true;
-    *GPUC_PUSH(gpuc_storage *, test->storages) = storage;
+    storage->fresh = storage->poisoned = !adopted;
+    storage->history.filled = adopted != NULL;
+    if (context) *GPUC_PUSH(gpuc_storage *, test->storages) = storage;
     gpuc_own(test, GPUC_OWNED_OTHER, storage, gpuc_drop_storage);
     return storage;
+}
+
+gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const gpuc_storage_desc *desc)
+{
+    return gpuc_make_storage(test, context, desc, NULL);
+}
+
+gpuc_storage *gpuc_adopt_storage(gpuc_running *test, gpuc_context *context, gpuc_element element,
+                                 const void *memory, int64_t count)
+{
+    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_IMPL_NO_GUARDS | GPUC_IMPL_STAGED};
+    if (!memory) gpuc_stop(test, "a buffer cannot be made over NULL");
+    return memory ? gpuc_make_storage(test, context, &desc, (void *)(uintptr_t)memory) : NULL;
 }
 
 static void gpuc_drop_span(void *object)
@@ -21204,6 +21954,24 @@ gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const c
     return span && !test->stopped ? span : NULL;
 }
 
+gpuc_running *gpuc_enter_for(const char *file, int line, const gpuc_buffer *buffer)
+{
+    gpuc_running *test = gpuc_enter_host(file, line);
+    const gpuc_span *span = test ? (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer) : NULL;
+    if (!test || (span && (!span->storage || GPUC_IS_ON_HOST(span->storage)))) return test;
+    gpuc_leave();
+    return gpuc_enter(file, line);
+}
+
+gpuc_running *gpuc_enter_buffer(const char *file, int line, const gpuc_buffer *buffer, const char *doing)
+{
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
+    if (!test || test->stopped) return NULL;
+    const gpuc_span *span = (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer);
+    if (!span || !GPUC_IS_ON_HOST(span->storage)) test->doing = doing;
+    return test;
+}
+
 bool gpuc_is_small(const gpuc_storage *storage)
 {
     return storage->bytes <= GPUC_SMALL_STORAGE;
@@ -21211,30 +21979,74 @@ bool gpuc_is_small(const gpuc_storage *storage)
 
 size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index)
 {
-    return (size_t)(index / storage->columns * storage->pitch + index % storage->columns) *
-           storage->element.size;
+    return index == storage->count ? storage->bytes : (size_t)gpuc_place_in(&storage->layout, index);
+}
+
+int64_t gpuc_index_at(const gpuc_storage *storage, int64_t offset)
+{
+    const gpuc_layout *layout = &storage->layout;
+    int64_t index = 0;
+    for (size_t axis = 0; axis < layout->rank; axis++) {
+        const int64_t step = GPUC_MIN(offset / layout->strides[axis], layout->sizes[axis] - 1);
+        offset -= step * layout->strides[axis];
+        index = index * layout->sizes[axis] + step;
+    }
+    return index;
 }
 
 bool gpuc_is_whole(const gpuc_span *span)
 {
-    return span->count == span->storage->count;
+    return (size_t)span->count * span->element.size ==
+           (size_t)span->storage->count * span->storage->element.size;
+}
+
+bool gpuc_is_dense(const gpuc_span *span)
+{
+    return !span->layout.rank ||
+           gpuc_run_in(&span->layout, span->element.size) == gpuc_count_in(&span->layout);
+}
+
+gpuc_index_run gpuc_span_reach(const gpuc_span *span)
+{
+    const gpuc_layout *layout = &span->layout;
+    gpuc_index_run reach = {span->first, span->count};
+    if (!layout->rank) return reach;
+    const int64_t size = (int64_t)span->storage->element.size, own = (int64_t)span->element.size;
+    const bool is_dense = gpuc_is_dense(span);
+    const int64_t start = layout->start + (is_dense ? span->first * own : 0),
+                  end = is_dense ? start + span->count * own
+                                 : gpuc_place_in(layout, gpuc_count_in(layout) - 1) + own;
+    reach.first = start / size;
+    reach.count = span->count ? (end + size - 1) / size - reach.first : 0;
+    return reach;
+}
+
+/* Where a byte of a dense span lies, from the storage's first element. */
+static size_t gpuc_offset_in_span(const gpuc_span *span, int64_t byte)
+{
+    const int64_t size = (int64_t)span->storage->element.size;
+    byte += span->layout.start + span->first * (int64_t)span->element.size;
+    return gpuc_offset_of(span->storage, byte / size) + (size_t)(byte % size);
 }
 
 gpuc_region gpuc_span_region(const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
-    const size_t start = gpuc_offset_of(storage, span->first);
-    const size_t end = gpuc_is_whole(span)
-                           ? storage->bytes
-                           : gpuc_offset_of(storage, span->first + span->count - 1) + storage->element.size;
-    return gpuc_region_of(storage->block, storage->guard_bytes + start, end - start);
+    if (gpuc_is_whole(span))
+        return gpuc_region_of(storage->block, storage->guard_bytes, GPUC_MAX(storage->bytes, 1));
+    const size_t start = gpuc_offset_in_span(span, 0),
+                 last = span->count ? gpuc_offset_in_span(span, span->count * (int64_t)span->element.size - 1)
+                                    : start;
+    return gpuc_region_of(storage->block, storage->guard_bytes + start, last + 1 - start);
 }
 
 void *gpuc_span_view(gpuc_span *span)
 {
     if (span->view) return span->view;
-    const gpuc_region region = gpuc_span_region(span);
+    gpuc_region region = gpuc_span_region(span);
     gpuc_block *block = span->storage->block;
+    /* An empty slice at the very end has no byte there for a view. */
+    if (region.offset == block->capacity && !gpuc_is_address(block)) region.offset = 0;
     span->view = gpuc_is_whole(span) ? gpuc_main_view(block, region.offset, region.bytes)
                                      : gpuc_new_view(block, region.offset, region.bytes, &span->owned_view);
     return span->view;
@@ -21242,7 +22054,9 @@ void *gpuc_span_view(gpuc_span *span)
 
 int64_t gpuc_span_columns(const gpuc_span *span)
 {
-    return span->storage->is_matrix && gpuc_is_whole(span) ? span->storage->columns : 0;
+    const gpuc_layout *layout = &span->layout;
+    if (!layout->rank) return span->storage->is_matrix && gpuc_is_whole(span) ? span->storage->columns : 0;
+    return layout->rank > 1 && span->count == gpuc_count_in(layout) ? layout->sizes[layout->rank - 1] : 0;
 }
 
 const char *gpuc_span_name(const gpuc_span *span, const char *text)
@@ -21250,11 +22064,61 @@ const char *gpuc_span_name(const gpuc_span *span, const char *text)
     return span->storage->name && gpuc_is_whole(span) ? span->storage->name : text;
 }
 
+void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage)
+{
+    if (storage->name)
+        gpuc_text_put(to, storage->name);
+    else if (storage->last_use.arguments)
+        gpuc_put_argument(to, storage->last_use.arguments, storage->last_use.index + 1);
+    else
+        gpuc_text_printf(to, "the buffer made at %s:%d", storage->made.file, storage->made.line);
+}
+
+void gpuc_put_offset(gpuc_text *to, const gpuc_storage *storage, int64_t offset)
+{
+    const gpuc_layout *layout = &storage->layout;
+    int64_t coordinates[GPUC_MOST_STRIDED_AXES] = {0};
+    for (size_t axis = 0; axis < layout->rank; offset %= layout->strides[axis++])
+        coordinates[storage->rank ? storage->axes[axis] : axis] = offset / layout->strides[axis];
+    if (storage->rank) {
+        if (offset >= (int64_t)storage->element.size) gpuc_text_put(to, "the gap after ");
+        gpuc_put_coordinates(to, coordinates, storage->rank);
+    } else if (storage->is_matrix) {
+        gpuc_text_printf(to, "row %" PRId64 ", column %" PRId64, coordinates[0], coordinates[1]);
+    } else {
+        gpuc_text_printf(to, "element %" PRId64, coordinates[0]);
+    }
+}
+
+void gpuc_put_writers(gpuc_text *to, const gpuc_launch_record *first, const gpuc_launch_record *last)
+{
+    gpuc_text_put(to, first->number == last->number ? "\nwritten by " : "\nwritten by one of those from ");
+    gpuc_put_launch(to, first);
+    if (first->number == last->number) return;
+    gpuc_text_put(to, " to ");
+    gpuc_put_launch(to, last);
+}
+
+void gpuc_learn_contents(gpuc_storage *storage, const void *elements)
+{
+    const size_t bytes = (size_t)storage->count * storage->element.size;
+    if (storage->native || bytes == 0) return;
+    if (!storage->known) storage->known = (char *)gpuc_allocate(bytes, 1);
+    memcpy(storage->known, elements, bytes);
+    storage->is_known = true;
+}
+
+void gpuc_forget_contents(gpuc_storage *storage)
+{
+    storage->is_known = false;
+    storage->promise.elements.count = 0;
+}
+
 bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction)
 {
     const gpuc_region region = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes);
     if (storage->global) return gpuc_copy_global(storage->program, storage->global, direction, region);
-    return !storage->image ||
+    return !storage->image || storage->image_desc.memory ||
            gpuc_copy_image(storage->block->context, storage->image, &storage->image_desc, direction, region);
 }
 
@@ -21269,6 +22133,7 @@ bool gpuc_add_copy(gpuc_storage_copies *copies, gpuc_storage *storage, gpuc_bloc
 bool gpuc_restore_copy(const gpuc_storage_copy *copy)
 {
     gpuc_storage *storage = copy->storage;
+    gpuc_forget_contents(storage);
     return gpuc_copy_block(storage->block, storage->guard_bytes, copy->block, 0, storage->bytes) &&
            gpuc_mirror(storage, GPUC_FROM_REGION);
 }
@@ -21316,7 +22181,8 @@ gpuc_impl_stream gpuc_impl_open_stream(const char *file, int line, gpuc_buffer *
                                        const char *want_text, gpuc_tolerance tolerance)
 {
     gpuc_impl_stream stream = GPUC_ZEROED;
-    gpuc_running *test = gpuc_enter_device(file, line, want_text ? "checking a buffer" : "filling a buffer");
+    gpuc_running *test =
+        gpuc_enter_buffer(file, line, buffer, want_text ? "checking a buffer" : "filling a buffer");
     const gpuc_readback readback = gpuc_readback_of(test, buffer, text, want_text, tolerance);
     if (readback.span) {
         gpuc_stream_state *state = GPUC_NEW(gpuc_stream_state, 1);
@@ -21324,6 +22190,7 @@ gpuc_impl_stream gpuc_impl_open_stream(const char *file, int line, gpuc_buffer *
         state->readback = readback;
         state->filling.span = readback.span;
         state->filling.name = text;
+        stream.buffer = buffer;
         stream.state = gpuc_own(test, GPUC_OWNED_STREAM, state, gpuc_drop_stream);
     }
     gpuc_leave();
@@ -21339,7 +22206,9 @@ static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_
     const int64_t piece = GPUC_MIN((int64_t)GPUC_MAX(GPUC_STREAM_BYTES / element.size, 1), count);
     const size_t done = (size_t)(stream->end - stream->first);
     test->place = state->place;
-    if (!gpuc_can_use_device(test, fills ? "filling a buffer" : "checking a buffer")) return false;
+    if (test->stopped) return false;
+    if (!GPUC_IS_ON_HOST(readback->span->storage))
+        test->doing = fills ? "filling a buffer" : "checking a buffer";
     if (readback->span->storage->freed) return gpuc_stop(test, "%s has been freed", state->filling.name);
     if (!state->memory) {
         if (!(fills ? gpuc_start_filling(test, &state->filling, element)
@@ -21360,7 +22229,7 @@ static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_
 bool gpuc_impl_stream_next(gpuc_impl_stream *stream, gpuc_element element)
 {
     if (!stream->state) return false;
-    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_running *test = gpuc_enter_for(NULL, 0, stream->buffer);
     gpuc_stream_state *state =
         test ? (gpuc_stream_state *)gpuc_find_owned(test, GPUC_OWNED_STREAM, stream->state,
                                                     "a thread's GPUC_FILL or GPUC_EXPECT_EACH")
@@ -21378,9 +22247,8 @@ static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
     const gpuc_storage *storage = cursor->storage;
     /* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
     const size_t bytes = gpuc_suits_helper_kernels(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
-    const int64_t place = (int64_t)((gpuc_offset_of(storage, first) + bytes) / storage->element.size);
-    const int64_t reach =
-        place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
+    const size_t place = gpuc_offset_of(storage, first) + bytes;
+    const int64_t reach = place < storage->bytes ? gpuc_index_at(storage, (int64_t)place) : storage->count;
     return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);
 }
 
@@ -21395,14 +22263,29 @@ static gpuc_cursor gpuc_cursor_over(gpuc_storage *storage, int64_t first, int64_
     cursor.storage = storage;
     cursor.next = cursor.window_first = cursor.window_end = first;
     cursor.end = first + count;
+    cursor.size = storage->element.size;
+    if (!GPUC_IS_ON_HOST(storage)) return cursor;
+    cursor.is_direct = true;
+    cursor.data = (char *)storage->block->memory + (size_t)first * cursor.size;
+    cursor.window_end = cursor.end;
+    return cursor;
+}
+
+gpuc_cursor gpuc_start_in_memory(gpuc_running *test, const gpuc_span *span)
+{
+    gpuc_cursor cursor = gpuc_cursor_over(span->storage, span->first, span->count);
+    cursor.size = span->element.size;
+    cursor.is_direct = true;
+    cursor.data = cursor.owned = (char *)malloc((size_t)span->count * cursor.size + 1);
+    cursor.window_end = cursor.data ? cursor.end : cursor.next;
+    if (!cursor.data) gpuc_stop(test, "there is no host memory for a copy of a view's elements");
     return cursor;
 }
 
 static size_t gpuc_take_piece(gpuc_cursor *cursor, size_t most)
 {
     const size_t count = GPUC_MIN((size_t)(cursor->window_end - cursor->next), most);
-    cursor->piece =
-        cursor->data + (size_t)(cursor->next - cursor->window_first) * cursor->storage->element.size;
+    cursor->piece = cursor->data + (size_t)(cursor->next - cursor->window_first) * cursor->size;
     cursor->next += (int64_t)count;
     return count;
 }
@@ -21411,7 +22294,9 @@ void gpuc_close_cursor(gpuc_cursor *cursor)
 {
     gpuc_release_staging(cursor->staging);
     gpuc_release_staging(cursor->coming);
+    free(cursor->owned);
     cursor->staging = cursor->coming = NULL;
+    cursor->owned = NULL;
 }
 
 /* The part of one row that lies in a window: its offset there without and with padding, its size, and the
@@ -21420,23 +22305,24 @@ typedef struct {
     size_t packed, spread, bytes, padding;
 } gpuc_row_part;
 
-static gpuc_row_part gpuc_row_in_window(const gpuc_storage *storage, int64_t first, int64_t end, int64_t row)
+static gpuc_row_part gpuc_row_in_window(const gpuc_storage *storage, size_t start, int64_t first, int64_t end,
+                                        int64_t row)
 {
     const size_t size = storage->element.size;
     const int64_t row_end = (row + 1) * storage->columns;
     const int64_t from = GPUC_MAX(first, row_end - storage->columns), to = GPUC_MIN(end, row_end);
-    const gpuc_row_part part = {(size_t)(from - first) * size, gpuc_bytes_between(storage, first, from),
-                                (size_t)(to - from) * size,
-                                to == row_end ? (size_t)(storage->pitch - storage->columns) * size : 0};
+    const size_t offset = gpuc_offset_of(storage, from), bytes = (size_t)(to - from) * size;
+    const gpuc_row_part part = {(size_t)(from - first) * size, offset - start, bytes,
+                                gpuc_offset_of(storage, to) - offset - bytes};
     return part;
 }
 
 static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
 {
-    if (storage->pitch == storage->columns) return;
+    if (!GPUC_HAS_GAPS(storage)) return;
     const size_t start = gpuc_offset_of(storage, first);
     for (int64_t row = (end - 1) / storage->columns; row >= first / storage->columns; row--) {
-        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const gpuc_row_part part = gpuc_row_in_window(storage, start, first, end, row);
         const size_t after = part.spread + part.bytes;
         memmove(data + part.spread, data + part.packed, part.bytes);
         gpuc_guard_fill(storage->guard, (int64_t)(start + after), data + after, part.padding);
@@ -21446,10 +22332,10 @@ static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t fi
 void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end,
                     gpuc_guard_damage *damage)
 {
-    if (storage->pitch == storage->columns) return;
+    if (!GPUC_HAS_GAPS(storage)) return;
     const size_t start = gpuc_offset_of(storage, first);
     for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
-        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const gpuc_row_part part = gpuc_row_in_window(storage, start, first, end, row);
         const size_t after = part.spread + part.bytes;
         if (damage)
             gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
@@ -21457,20 +22343,20 @@ void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int6
     }
 }
 
-static bool gpuc_send_guard(gpuc_storage *storage, int64_t offset)
+static bool gpuc_send_guard(gpuc_storage *storage, int64_t offset, size_t bytes)
 {
-    if (storage->guard_bytes == 0) return true;
-    gpuc_staging *staging = gpuc_acquire_staging(storage->block->context, storage->guard_bytes);
+    if (bytes == 0) return true;
+    gpuc_staging *staging = gpuc_acquire_staging(storage->block->context, bytes);
     if (!staging) return false;
-    gpuc_guard_fill(storage->guard, offset, staging->data, storage->guard_bytes);
+    gpuc_guard_fill(storage->guard, offset, staging->data, bytes);
     return gpuc_queue_upload(staging, storage->block, (size_t)(offset + (int64_t)storage->guard_bytes));
 }
 
-static bool gpuc_send_guards(gpuc_storage *storage)
+bool gpuc_send_guards(gpuc_storage *storage)
 {
     storage->fresh = false;
-    return gpuc_send_guard(storage, -(int64_t)storage->guard_bytes) &&
-           gpuc_send_guard(storage, (int64_t)storage->bytes);
+    return gpuc_send_guard(storage, -(int64_t)storage->guard_bytes, storage->guard_bytes) &&
+           gpuc_send_guard(storage, (int64_t)storage->bytes, storage->guard_after);
 }
 
 gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first, int64_t count)
@@ -21478,8 +22364,10 @@ gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_
     if (storage->fresh) storage->sound_after = test->last_launch.number;
     if (count < storage->count)
         gpuc_prepare(test, storage);
-    else if (storage->fresh && !gpuc_is_small(storage))
+    else if (storage->fresh && (!gpuc_is_small(storage) || count == 0 || GPUC_IS_ON_HOST(storage)))
         gpuc_send_guards(storage);
+    gpuc_forget_contents(storage);
+    storage->known_after = test->last_launch.number;
     return gpuc_cursor_over(storage, first, count);
 }
 
@@ -21491,11 +22379,15 @@ static void gpuc_send_window(gpuc_cursor *writer)
             GPUC_MIN((size_t)writer->next * storage->element.size, (size_t)GPUC_HEAD_BYTES);
         memcpy(storage->history.head, writer->data, storage->history.head_bytes);
     }
+    if (gpuc_is_small(storage) && writer->window_end - writer->window_first == storage->count)
+        gpuc_learn_contents(storage, writer->data);
     gpuc_spread_rows(storage, writer->data, writer->window_first, writer->window_end);
     const size_t margin = (size_t)(writer->data - writer->staging->data);
-    gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->staging->data, margin);
-    gpuc_guard_fill(storage->guard, (int64_t)storage->bytes,
-                    writer->staging->data + writer->staging->bytes - margin, margin);
+    if (storage->fresh) {
+        gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->staging->data, margin);
+        gpuc_guard_fill(storage->guard, (int64_t)storage->bytes, writer->data + storage->bytes,
+                        storage->guard_after);
+    }
     gpuc_queue_upload(writer->staging, storage->block,
                       storage->guard_bytes + gpuc_offset_of(storage, writer->window_first) - margin);
     writer->staging = NULL;
@@ -21507,13 +22399,14 @@ size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)
     const gpuc_storage *storage = writer->storage;
     if (writer->staging && writer->next == writer->window_end) gpuc_send_window(writer);
     if (writer->next == writer->end || most == 0) return 0;
-    if (!writer->staging) {
+    if (!writer->staging && !writer->is_direct) {
         /* Small fresh storage goes in one write, with its guards. */
-        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
+        const size_t margin = storage->fresh ? storage->guard_bytes : 0,
+                     guards = storage->fresh ? margin + storage->guard_after : 0;
         writer->window_first = writer->next;
         writer->window_end = gpuc_window_end(writer, writer->next);
         const size_t bytes = gpuc_bytes_between(storage, writer->next, writer->window_end);
-        writer->staging = gpuc_acquire_staging(storage->block->context, bytes + 2 * margin);
+        writer->staging = gpuc_acquire_staging(storage->block->context, bytes + guards);
         if (!writer->staging) return 0;
         writer->data = writer->staging->data + margin;
     }
@@ -21522,7 +22415,7 @@ size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)
 
 static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storage, void *to, size_t bytes)
 {
-    if (storage->guard.byte)
+    if (storage->guard.is_plain)
         memset(to, storage->guard.byte, bytes);
     else
         gpuc_poison_fill(storage->element.type, test->run.flipped, to, bytes);
@@ -21531,7 +22424,7 @@ static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storag
 void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer)
 {
     for (size_t count; (count = gpuc_next_to_write(writer, SIZE_MAX)) != 0;)
-        gpuc_put_poison(test, writer->storage, writer->piece, count * writer->storage->element.size);
+        gpuc_put_poison(test, writer->storage, writer->piece, count * writer->size);
 }
 
 bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
@@ -21540,16 +22433,18 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     storage->sound_after = test->last_launch.number;
     storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
     gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
+    if (test->run.reason == GPUC_RUN_WITHOUT_POISON && !GPUC_HAS_GAPS(storage))
+        return gpuc_send_guards(storage);
     /* The device fills four bytes at a time. The back guard then covers what that writes past the end. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;
-    if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
-        rounded <= storage->bytes + storage->guard_bytes &&
+    if (!gpuc_is_small(storage) && !GPUC_HAS_GAPS(storage) &&
+        rounded <= storage->bytes + storage->guard_after &&
         gpuc_fill_block(storage->block, storage->guard_bytes, rounded, storage->poison))
         return gpuc_send_guards(storage);
 
     gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
     gpuc_write_poison(test, &writer);
-    return test->session->status == GPUC_OK;
+    return GPUC_DEVICE_IS_WELL(test);
 }
 
 gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)
@@ -21573,9 +22468,10 @@ gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy, int64_t first
 static gpuc_staging *gpuc_queue_window(const gpuc_cursor *reader, int64_t first)
 {
     const gpuc_storage *storage = reader->storage;
-    if (first == reader->end) return NULL;
+    if (first == reader->end || reader->is_direct) return NULL;
+    const size_t offset = gpuc_offset_of(storage, first);
     return gpuc_queue_download(reader->copy ? reader->copy : storage->block,
-                               (reader->copy ? 0 : storage->guard_bytes) + gpuc_offset_of(storage, first),
+                               reader->copy ? offset - reader->copy_start : offset + storage->guard_bytes,
                                gpuc_bytes_between(storage, first, gpuc_window_end(reader, first)),
                                storage->poison);
 }
@@ -21597,6 +22493,270 @@ size_t gpuc_next_to_read(gpuc_cursor *reader, size_t most)
     reader->coming = gpuc_queue_window(reader, reader->window_end);
     gpuc_pack_rows(reader->storage, reader->data, reader->window_first, reader->window_end, reader->padding);
     return gpuc_take_piece(reader, most);
+}
+
+/* ==== src/buffer/views.c ==== */
+static gpuc_span gpuc_reach_of(const gpuc_span *span)
+{
+    const gpuc_index_run reach = gpuc_span_reach(span);
+    gpuc_span plain = GPUC_ZEROED;
+    plain.storage = span->storage;
+    plain.element = span->storage->element;
+    plain.first = reach.first;
+    plain.count = reach.count;
+    return plain;
+}
+
+/* Fills a direct cursor's memory from the storage. */
+static bool gpuc_load_reach(const gpuc_span *reach, gpuc_cursor *loaded)
+{
+    gpuc_cursor reader = gpuc_start_reading(reach->storage, reach->first, reach->count);
+    char *to = loaded->data;
+    for (size_t count; (count = gpuc_next_to_read(&reader, SIZE_MAX)) != 0; to += count * reader.size)
+        memcpy(to, reader.piece, count * reader.size);
+    return reader.next == reader.end;
+}
+
+/* Copies between a view's elements and those of the storage that it lies among. */
+static void gpuc_copy_view(const gpuc_span *span, char *elements, const gpuc_cursor *reach, bool gathers)
+{
+    const int64_t run = gpuc_run_in(&span->layout, span->element.size), end = span->first + span->count;
+    for (int64_t index = span->first, count; index < end; index += count) {
+        count = GPUC_MIN(run - index % run, end - index);
+        const size_t bytes = (size_t)count * span->element.size;
+        char *stored =
+            reach->data + (gpuc_place_in(&span->layout, index) - reach->window_first * (int64_t)reach->size);
+        memcpy(gathers ? elements : stored, gathers ? stored : elements, bytes);
+        elements += bytes;
+    }
+}
+
+gpuc_cursor gpuc_start_reading_span(gpuc_running *test, const gpuc_span *span)
+{
+    if (!span->layout.rank) return gpuc_start_reading(span->storage, span->first, span->count);
+    const gpuc_span reach = gpuc_reach_of(span);
+    gpuc_cursor reader = gpuc_start_in_memory(test, span), loaded = gpuc_start_in_memory(test, &reach);
+    if (reader.data && loaded.data && gpuc_load_reach(&reach, &loaded))
+        gpuc_copy_view(span, reader.data, &loaded, true);
+    else
+        reader.window_end = reader.next;
+    gpuc_close_cursor(&loaded);
+    return reader;
+}
+
+gpuc_cursor gpuc_start_writing_span(gpuc_running *test, const gpuc_span *span)
+{
+    if (span->layout.rank) return gpuc_start_in_memory(test, span);
+    gpuc_cursor writer = gpuc_start_writing(test, span->storage, span->first, span->count);
+    writer.keeps_head = gpuc_is_whole(span);
+    return writer;
+}
+
+bool gpuc_end_writing_span(gpuc_running *test, const gpuc_span *span, gpuc_cursor *writer)
+{
+    if (!span->layout.rank) return true;
+    const gpuc_span reach = gpuc_reach_of(span);
+    gpuc_cursor loaded = gpuc_start_in_memory(test, &reach);
+    const bool covers = (size_t)span->count * span->element.size == (size_t)reach.count * loaded.size;
+    const bool ready = writer->owned && loaded.data &&
+                       (covers || (gpuc_prepare(test, span->storage) && gpuc_load_reach(&reach, &loaded)));
+    if (ready) {
+        gpuc_copy_view(span, writer->data, &loaded, false);
+        gpuc_cursor sender = gpuc_start_writing_span(test, &reach);
+        for (size_t count; (count = gpuc_next_to_read(&loaded, gpuc_next_to_write(&sender, SIZE_MAX))) != 0;)
+            memcpy(sender.piece, loaded.piece, count * loaded.size);
+    }
+    gpuc_close_cursor(&loaded);
+    gpuc_close_cursor(writer);
+    return ready && GPUC_DEVICE_IS_WELL(test);
+}
+
+/* Makes a view of `bytes` of each element, from `offset` on. */
+static gpuc_span gpuc_part_of_each(const gpuc_span *whole, size_t offset, size_t bytes, gpuc_element element)
+{
+    const int64_t size = (int64_t)whole->element.size, parts = (int64_t)(bytes / element.size);
+    gpuc_span view = GPUC_ZEROED;
+    view.storage = whole->storage;
+    view.element = element;
+    view.count = whole->count * parts;
+    if (gpuc_is_dense(whole) && (whole->layout.rank < 2 || !gpuc_span_columns(whole))) {
+        view.layout.start = whole->layout.start + whole->first * size;
+        gpuc_add_axis(&view.layout, whole->count, size);
+    } else {
+        view.layout = whole->layout;
+        view.first = whole->first * parts;
+    }
+    view.layout.start += (int64_t)offset;
+    if (parts > 1) gpuc_add_axis(&view.layout, parts, (int64_t)element.size);
+    return view;
+}
+
+bool gpuc_span_for_poison(const gpuc_span *span, gpuc_span *searched)
+{
+    const gpuc_element stored = span->storage->element, bytes = {GPUC_TYPE_BYTES, span->element.size};
+    if (!span->storage->poisoned || span->element.type == stored.type) return false;
+    if (stored.type == GPUC_TYPE_BYTES)
+        *searched = gpuc_part_of_each(span, 0, bytes.size, bytes);
+    else if (gpuc_is_dense(span))
+        *searched = gpuc_reach_of(span);
+    else if (bytes.size % stored.size == 0)
+        *searched = gpuc_part_of_each(span, 0, bytes.size, stored);
+    else
+        return false;
+    return true;
+}
+
+/* Gives the view a handle. A test that has stopped gets one that can only be counted and read. */
+static gpuc_buffer *gpuc_own_view(gpuc_running *test, const gpuc_span *view)
+{
+    gpuc_buffer *buffer =
+        gpuc_own_span(test, test->stopped ? NULL : view->storage, view->element, view->first, view->count);
+    if (!test->stopped)
+        ((gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer))->layout = view->layout;
+    return buffer;
+}
+
+static bool gpuc_can_view_as(gpuc_running *test, const gpuc_span *whole, gpuc_element element)
+{
+    if (element.size == 0 || element.size > GPUC_LARGEST_STEP || element.type == GPUC_TYPE_LONG_DOUBLE)
+        return gpuc_stop(test, "a view's elements must be of 1 byte to 16 MiB, and not long double");
+    if (whole->layout.rank >= GPUC_MOST_AXES - 1) return gpuc_stop(test, "this is a view of too many views");
+    return !test->stopped;
+}
+
+gpuc_buffer *gpuc_impl_field(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                             size_t struct_size, size_t offset, size_t bytes, gpuc_element element)
+{
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
+    const gpuc_span *whole = gpuc_find_any_span(test, buffer, text);
+    gpuc_buffer *field = NULL;
+    if (whole) {
+        gpuc_span view = *whole;
+        view.element = element;
+        view.count *= (int64_t)(bytes / GPUC_MAX(element.size, 1));
+        if (whole->element.size != struct_size)
+            gpuc_stop(test,
+                      "%s has elements of %zu bytes, and that struct has %zu; GPUC_VIEW_AS changes them",
+                      text, whole->element.size, struct_size);
+        if (gpuc_can_view_as(test, whole, element)) {
+            view = gpuc_part_of_each(whole, offset, bytes, element);
+            view.storage->has_fields = true;
+        }
+        field = gpuc_own_view(test, &view);
+    }
+    gpuc_leave();
+    return field;
+}
+
+static void gpuc_retype(gpuc_running *test, const gpuc_span *whole, const char *text, gpuc_span *view)
+{
+    const gpuc_storage *storage = whole->storage;
+    const size_t size = view->element.size, bytes = (size_t)whole->count * whole->element.size;
+    const bool divides = whole->element.size % size == 0;
+    const size_t start = (size_t)whole->layout.start + (size_t)whole->first * whole->element.size;
+    if (divides && (!gpuc_is_dense(whole) || size == whole->element.size)) {
+        *view = gpuc_part_of_each(whole, 0, whole->element.size, view->element);
+    } else if (!divides && (!gpuc_is_dense(whole) ||
+                            (GPUC_HAS_GAPS(storage) &&
+                             ((size_t)storage->columns * storage->element.size % size || start % size)))) {
+        gpuc_stop(test, "%s cannot be viewed as elements of %zu bytes, as some would span a gap", text, size);
+    } else if (bytes % size) {
+        gpuc_stop(test, "%s has %zu bytes, which are no whole number of elements of %zu", text, bytes, size);
+    } else {
+        view->layout.start = (int64_t)start;
+        gpuc_add_axis(&view->layout, view->count, (int64_t)size);
+    }
+}
+
+gpuc_buffer *gpuc_impl_view_as(const char *file, int line, gpuc_element element, gpuc_buffer *buffer,
+                               const char *text)
+{
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
+    const gpuc_span *whole = gpuc_find_any_span(test, buffer, text);
+    gpuc_buffer *retyped = NULL;
+    if (whole) {
+        gpuc_span view = GPUC_ZEROED;
+        view.storage = whole->storage;
+        view.element = element;
+        view.count = (int64_t)((uint64_t)whole->count * whole->element.size / GPUC_MAX(element.size, 1));
+        if (gpuc_can_view_as(test, whole, element)) gpuc_retype(test, whole, text, &view);
+        retyped = gpuc_own_view(test, &view);
+    }
+    gpuc_leave();
+    return retyped;
+}
+
+/* Sorts the axes that have several elements into the layout, widest stride first, and notes where each went.
+ * Returns how many elements the array spans, gaps included; or 0 with the test stopped. */
+static int64_t gpuc_sort_axes(gpuc_running *test, const gpuc_layout *given, gpuc_layout *sorted, size_t *axes,
+                              int64_t size)
+{
+    for (size_t axis = 0; axis < given->rank; axis++) {
+        if (given->sizes[axis] == 1) continue;
+        size_t at = sorted->rank++;
+        for (; at > 0 && given->strides[axes[at - 1]] < given->strides[axis]; at--)
+            axes[at] = axes[at - 1];
+        axes[at] = axis;
+    }
+    int64_t extent = 1;
+    for (size_t at = sorted->rank; at-- > 0;) {
+        const int64_t count = given->sizes[axes[at]], stride = given->strides[axes[at]];
+        if (count < 1 || stride < extent || stride - extent > GPUC_LARGEST_STEP / size ||
+            count > INT64_MAX / 2 / size / stride)
+            return gpuc_stop(test,
+                             "axis %zu cannot have %" PRId64 " elements %" PRId64
+                             " apart: it needs at least one, with no overlap and gaps of at most 16 MiB",
+                             axes[at], count, stride);
+        extent += (count - 1) * stride;
+        sorted->sizes[at] = count;
+        sorted->strides[at] = stride * size;
+    }
+    if (!sorted->rank) gpuc_add_axis(sorted, 1, size);
+    return extent;
+}
+
+/* The storage holds the elements in the order of their addresses, and the view puts them in the test's. */
+static void gpuc_make_strided(gpuc_running *test, gpuc_span *view)
+{
+    const int64_t size = (int64_t)view->element.size;
+    gpuc_layout sorted = GPUC_ZEROED;
+    size_t axes[GPUC_MOST_STRIDED_AXES] = {0};
+    const int64_t extent = gpuc_sort_axes(test, &view->layout, &sorted, axes, GPUC_MAX(size, 1));
+    if (extent == 0) return;
+    view->count = gpuc_count_in(&sorted);
+    const gpuc_storage_desc desc = {view->element, 1, extent, extent, false, GPUC_IMPL_GUARDED};
+    gpuc_storage *storage = view->storage = gpuc_can_use_device(test, "making a buffer")
+                                                ? gpuc_new_storage(test, test->queue->context, &desc)
+                                                : NULL;
+    if (!storage) return;
+    storage->count = view->count;
+    storage->layout = sorted;
+    storage->columns = gpuc_run_in(&sorted, view->element.size);
+    storage->rank = view->layout.rank;
+    memcpy(storage->axes, axes, sizeof axes);
+    for (size_t axis = 0; axis < view->layout.rank; axis++)
+        view->layout.strides[axis] = size;
+    for (size_t at = sorted.rank - 1; at > 0; at--)
+        view->layout.strides[axes[at - 1]] = view->layout.strides[axes[at]] * sorted.sizes[at];
+}
+
+gpuc_buffer *gpuc_impl_strided(const char *file, int line, gpuc_element element, int64_t rank,
+                               const int64_t *sizes, const int64_t *strides)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_span view = GPUC_ZEROED;
+    view.element = element;
+    if (test && (rank < 1 || rank > GPUC_MOST_STRIDED_AXES || !sizes || !strides)) {
+        gpuc_stop(test, "GPUC_STRIDED needs 1 to %d axes, and their sizes and strides",
+                  GPUC_MOST_STRIDED_AXES);
+    } else if (test) {
+        for (int64_t axis = 0; axis < rank; axis++)
+            gpuc_add_axis(&view.layout, sizes[axis], strides[axis]);
+        gpuc_make_strided(test, &view);
+    }
+    gpuc_buffer *buffer = test ? gpuc_own_view(test, &view) : NULL;
+    gpuc_leave();
+    return buffer;
 }
 
 #if !defined(GPUCHECK_NO_HIP)
@@ -24252,11 +25412,32 @@ gpuc_fault_kind gpuc_device_fault(const gpuc_session *session)
 /* ==== src/device/block.c ==== */
 enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
 
+#define GPUC_IS_FENCED(kind) ((kind) == GPUC_BLOCK_FENCE_AFTER || (kind) == GPUC_BLOCK_FENCE_BEFORE)
+
+bool gpuc_may_fence(const gpuc_session *session)
+{
+    return GPUC_HAS_LATER_SLOT(session, allocate_fenced);
+}
+
+static bool gpuc_allocate_fenced(gpuc_block *block)
+{
+    gpuc_context *context = block->context;
+    if (!gpuc_may_fence(context->session) ||
+        !gpuc_begin_call(context, "allocate %zu bytes at a fence", block->capacity))
+        return false;
+    const gpuc_fence fence = block->kind == GPUC_BLOCK_FENCE_AFTER ? GPUC_FENCE_AFTER : GPUC_FENCE_BEFORE;
+    /* The test has passed in ordinary memory, so a refusal of this kind must not fail it. */
+    return gpuc_ignore_refusal(context->session,
+                               GPUC_CALL_OR_SKIP(context, allocate_fenced, context->handle, block->capacity,
+                                                 fence, &block->memory, &block->fenced));
+}
+
 static bool gpuc_allocate_block(gpuc_block *block)
 {
     gpuc_context *context = block->context;
     gpuc_session *session = context->session;
     const size_t bytes = block->capacity;
+    if (GPUC_IS_FENCED(block->kind)) return gpuc_allocate_fenced(block);
     if (block->kind == GPUC_BLOCK_SHARED)
         return gpuc_begin_call(context, "allocate %zu bytes of shared memory", bytes) &&
                GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
@@ -24295,10 +25476,34 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
         return spare;
     }
 
-    gpuc_block block = {context, kind, NULL, NULL, capacity, reusable ? pool : NULL, NULL, {NULL, 0, 0}};
+    gpuc_block block = {context, kind,        NULL, NULL, NULL, capacity, reusable ? pool : NULL,
+                        NULL,    {NULL, 0, 0}};
     if (!gpuc_allocate_block(&block)) return NULL;
     if (kind == GPUC_BLOCK_SHARED) block.address = block.memory;
     if (kind != GPUC_BLOCK_STAGING) context->allocated_bytes += capacity;
+    return (gpuc_block *)(void *)gpuc_copy_bytes(&block, sizeof block);
+}
+
+gpuc_block *gpuc_take_spare_block(gpuc_context *context, size_t bytes)
+{
+    const uint64_t memory = context->session->info.memory_bytes;
+    if (memory && context->allocated_bytes + bytes > memory / 2) return NULL;
+    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
+    gpuc_ignore_refusal(context->session, block != NULL);
+    return block;
+}
+
+gpuc_block *gpuc_adopt_block(gpuc_context *context, void *memory, size_t bytes)
+{
+    gpuc_block block = GPUC_ZEROED;
+    block.context = context;
+    block.kind = context ? GPUC_BLOCK_ADOPTED : GPUC_BLOCK_HOST;
+    block.memory = memory;
+    block.capacity = bytes;
+    if (context && GPUC_HAS_LATER_SLOT(context->session, adopt_memory) &&
+        !(gpuc_begin_call(context, "adopt %zu bytes of %p", bytes, memory) &&
+          GPUC_CALL_OR_SKIP(context, adopt_memory, context->handle, memory, bytes, &block.address)))
+        return NULL;
     return (gpuc_block *)(void *)gpuc_copy_bytes(&block, sizeof block);
 }
 
@@ -24309,7 +25514,11 @@ static void gpuc_destroy_block(gpuc_block *block)
         free(block->memory);
     } else if (block->kind == GPUC_BLOCK_STAGING) {
         gpuc_release(context, GPUC_HANDLE_STAGING_MEMORY, block->memory);
-    } else {
+    } else if (block->kind == GPUC_BLOCK_ADOPTED) {
+        gpuc_release(context, GPUC_HANDLE_VIEW, block->view);
+        if (GPUC_HAS_LATER_SLOT(context->session, adopt_memory))
+            gpuc_release(context, GPUC_HANDLE_MEMORY, block->memory);
+    } else if (context) {
         gpuc_release(context, GPUC_HANDLE_VIEW, block->view);
         gpuc_release(context,
                      block->kind == GPUC_BLOCK_SHARED ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
@@ -24356,10 +25565,15 @@ gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
     return region;
 }
 
-/* Whether the block's handle is an address, so that a view is only a sum. */
-static bool gpuc_is_address(const gpuc_block *block)
+bool gpuc_makes_views(const gpuc_session *session)
 {
-    return block->kind == GPUC_BLOCK_SHARED || !block->context->session->backend->create_view;
+    return session->backend->create_view != NULL;
+}
+
+bool gpuc_is_address(const gpuc_block *block)
+{
+    return block->address == block->memory || block->kind == GPUC_BLOCK_HOST ||
+           !gpuc_makes_views(block->context->session);
 }
 
 bool gpuc_can_view(const gpuc_block *block, size_t offset)
@@ -24392,7 +25606,10 @@ void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes)
 bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern)
 {
     gpuc_context *context = block->context;
-    if (block->kind == GPUC_BLOCK_SHARED || !context->session->backend->fill) return false;
+    /* The fill's address must be a multiple of four too. */
+    if (block->kind == GPUC_BLOCK_SHARED || block->kind >= GPUC_BLOCK_ADOPTED ||
+        (uintptr_t)block->fenced % 4 || !context->session->backend->fill)
+        return false;
     if (!gpuc_begin_call(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context),
                                               gpuc_region_of(block, offset, bytes), pattern);
@@ -25478,6 +26695,23 @@ GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *cal
 /* Never NULL: a parameter that the backend could not describe has the kind "unknown". */
 GPUC_INTERNAL const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index);
 
+/* ==== src/kernel/slices.h ==== */
+/* Gives a span to a kernel, or its handle to the test. On OpenCL, a slice may start where no view can. */
+
+/* Says why no kernel in the current queue could take the span, or gives NULL. */
+GPUC_INTERNAL const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span);
+/* The vendor's handle, for the test; or NULL with the test stopped. */
+GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
+
+/* The best way with such a slice: moves its storage into memory that kernels get by address, if the device
+ * has any. False only if the device failed. */
+GPUC_INTERNAL bool gpuc_give_address(gpuc_running *test, const gpuc_span *span);
+/* Otherwise the kernel gets an aligned copy of the slice and of what surrounds it. This gives the copy's
+ * handle, or NULL with the test stopped. */
+GPUC_INTERNAL void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_span *span);
+/* After the launch, puts each aligned copy back where it came from. */
+GPUC_INTERNAL void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call);
+
 /* ==== src/kernel/arguments.c ==== */
 static gpuc_arg gpuc_make_arg(gpuc_arg_kind kind, size_t size, const void *pointer)
 {
@@ -25684,11 +26918,7 @@ static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg 
     if (argument->kind != GPUC_ARG_BUFFER) return NULL;
     if (!argument->pointer) return "it is NULL, not a buffer";
     if (!span) return "it is not a buffer of this test; what a test makes ends with it";
-    if (span->storage->freed) return "it has been freed";
-    if (span->storage->block->context != test->queue->context) return "the buffer belongs to another context";
-    if (span->storage->global) return "kernels reach a device global by its name";
-    if (span->storage->image && !gpuc_is_whole(span)) return "an image can only be passed whole";
-    return NULL;
+    return gpuc_why_unfit(test, span);
 }
 
 /* Stops the test with a message that names the argument and its parameter. Frees the reason. */
@@ -25849,15 +27079,24 @@ void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_pro
     }
 }
 
+/* ==== src/kernel/native.h ==== */
+/* Further queues and contexts, and the vendor's own handles. */
+
+/* From here on the test can use the device without gpucheck's knowledge. */
+GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
+
 /* ==== src/kernel/globals.c ==== */
-/* GPUC_GLOBAL: a buffer that stands for a variable of a program. */
+/* Buffers that stand for device memory that gpucheck did not make: a variable of a program, or the test's
+ * own. */
 
 static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *source, const char *name,
                                          const gpuc_storage_desc *desc)
 {
     gpuc_code code;
     if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
-    if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
+    if (desc->columns == 0) gpuc_stop(test, "a device global has at least one element");
+    if (test->stopped || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code))
+        return NULL;
     gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
     if (!program) program = gpuc_build_source(test, source, "", false);
     gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
@@ -25875,11 +27114,26 @@ static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *
 gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *source, const char *name,
                               gpuc_element element, int64_t count)
 {
-    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_IMPL_GUARDED};
+    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_IMPL_STAGED};
     gpuc_running *test = gpuc_enter(file, line);
     gpuc_storage *storage = test && gpuc_can_use_device(test, "reaching a device global")
                                 ? gpuc_global_storage(test, source, name, &desc)
                                 : NULL;
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
+    gpuc_leave();
+    return buffer;
+}
+
+gpuc_buffer *gpuc_impl_native_buffer(const char *file, int line, gpuc_element element, const void *handle,
+                                     int64_t count)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = NULL;
+    if (test && gpuc_can_use_device(test, "taking a native buffer")) {
+        gpuc_go_native(test);
+        storage = gpuc_adopt_storage(test, test->queue->context, element, handle, count);
+    }
+    if (storage) storage->native = true;
     gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
     gpuc_leave();
     return buffer;
@@ -25981,14 +27235,6 @@ void gpuc_impl_prefer_cache(const char *file, int line, gpuc_kernel *kernel, gpu
     gpuc_leave();
 }
 
-/* ==== src/kernel/native.h ==== */
-/* Further queues and contexts, and the vendor's own handles. */
-
-/* From here on the test can use the device without gpucheck's knowledge. */
-GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
-/* The vendor's handle of a buffer. NULL, with the test stopped, if it has none. */
-GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
-
 /* ==== src/kernel/printed.h ==== */
 /* GPUC_EXPECT_PRINTED. Drivers print to standard output, so that is diverted before a kernel can print. A
  * crash loses what is diverted, so this is done only in a program that has such a check. */
@@ -26002,18 +27248,6 @@ GPUC_INTERNAL void gpuc_watch_output(gpuc_running *test, const gpuc_code *code);
 /* Sets all but the arguments. False, with the test stopped, if the kernel cannot run so. */
 GPUC_INTERNAL bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel,
                                       const gpuc_range *range, gpuc_launch_desc *desc);
-
-/* ==== src/kernel/slices.h ==== */
-/* Gives a kernel a slice that starts where no view can, as happens on OpenCL. */
-
-/* The best way: moves such a slice's storage into memory that kernels get by address, if the device has any.
- * False only if the device failed. */
-GPUC_INTERNAL bool gpuc_give_address(gpuc_running *test, const gpuc_span *span);
-/* Otherwise the kernel gets an aligned copy of the slice and of what surrounds it. This gives the copy's
- * handle, or NULL with the test stopped. */
-GPUC_INTERNAL void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_span *span);
-/* After the launch, puts each aligned copy back where it came from. */
-GPUC_INTERNAL void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call);
 
 /* ==== src/kernel/launch.c ==== */
 /* Launches a kernel: turns the test's arguments into the backend's, and marks buffers for inspection. */
@@ -26185,6 +27419,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     const bool is_watched =
         !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES) && !test->session->expects_refusal;
     if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;
+    if (!gpuc_watch_constants(test, call, &use.launch)) return;
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;
@@ -26383,27 +27618,6 @@ void *gpuc_native_context(void)
 void *gpuc_native_queue(void)
 {
     return gpuc_native_handle(GPUC_HANDLE_QUEUE);
-}
-
-void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
-{
-    gpuc_storage *storage = span->storage;
-    if (storage->global || (storage->image && !gpuc_is_whole(span))) {
-        gpuc_stop(test, "a device global, or a part of an image, has no native handle");
-        return NULL;
-    }
-    if (!gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
-        gpuc_stop(test,
-                  "on this device, a slice has a native handle only if it starts at a multiple of %" PRIu32
-                  " bytes",
-                  test->session->info.view_alignment);
-        return NULL;
-    }
-    if (!gpuc_prepare(test, storage) || !gpuc_finish_others(test->session, NULL)) return NULL;
-    storage->native = true;
-    storage->block->pool = NULL; /* the test could keep or alter the handle */
-    gpuc_expose(test, storage);
-    return storage->image ? storage->image : gpuc_span_view(span);
 }
 
 void *gpuc_native_buffer(gpuc_buffer *buffer)
@@ -26797,20 +28011,59 @@ void gpuc_impl_end_refusal(void *refusal, const char *statement)
 }
 
 /* ==== src/kernel/slices.c ==== */
+const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span)
+{
+    const gpuc_storage *storage = span->storage;
+    if (storage->freed) return "it has been freed";
+    if (GPUC_IS_ON_HOST(storage))
+        return "it is host memory; GPUC_BUFFER_NATIVE takes memory that kernels can reach";
+    if (storage->block->context != test->queue->context) return "the buffer belongs to another context";
+    if (storage->global) return "kernels reach a device global by its name";
+    if (storage->image && !gpuc_is_whole(span)) return "an image can only be passed whole";
+    if (!gpuc_is_dense(span) && !gpuc_is_whole(span))
+        return "its elements do not follow one another: pass the buffer that it is a view of";
+    return NULL;
+}
+
+/* From here on, work that gpucheck does not see may use the storage. */
+static bool gpuc_make_native(gpuc_running *test, gpuc_storage *storage)
+{
+    if (!gpuc_prepare(test, storage) || !gpuc_settle_promise(test, storage)) return false;
+    gpuc_forget_contents(storage);
+    storage->native = true;
+    storage->block->pool = NULL; /* the test could keep or alter the handle */
+    gpuc_expose(test, storage);
+    return true;
+}
+
+void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    if (storage->global || ((storage->image || !gpuc_is_dense(span)) && !gpuc_is_whole(span))) {
+        gpuc_stop(test, "a device global, a field, or a part of an image has no native handle");
+        return NULL;
+    }
+    if (!gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
+        gpuc_stop(test,
+                  "on this device, a slice has a native handle only if it starts at a multiple of %" PRIu32
+                  " bytes",
+                  test->session->info.view_alignment);
+        return NULL;
+    }
+    if (!GPUC_IS_ON_HOST(storage) &&
+        !(gpuc_make_native(test, storage) && gpuc_finish_others(test->session, NULL)))
+        return NULL;
+    return storage->image ? storage->image : gpuc_span_view(span);
+}
+
 bool gpuc_give_address(gpuc_running *test, const gpuc_span *span)
 {
     gpuc_storage *storage = span->storage;
-    gpuc_block *old = storage->block;
-    if (old->address || storage->native || gpuc_can_view(old, gpuc_span_region(span).offset)) return true;
-    const size_t bytes = storage->bytes + 2 * storage->guard_bytes;
-    gpuc_block *moved = gpuc_take_block(old->context, GPUC_BLOCK_ADDRESSED, bytes);
-    if (moved && gpuc_wait_for_all(test, NULL) && gpuc_copy_block(moved, 0, old, 0, bytes) &&
-        gpuc_finish(&old->context->queue)) {
-        gpuc_release_views(test, storage);
-        storage->block = moved;
-    }
-    gpuc_return_block(storage->block == moved ? old : moved);
-    return test->session->status == GPUC_OK;
+    if (storage->block->address || gpuc_can_view(storage->block, gpuc_span_region(span).offset)) return true;
+    if (!gpuc_work_around("passed a slice that starts where no sub-buffer can, by SVM or as a copy"))
+        return gpuc_skip(test, "under --verbatim, a slice must start at a multiple of %" PRIu32 " bytes here",
+                         test->session->info.view_alignment);
+    return storage->native || gpuc_move_storage(test, storage, true);
 }
 
 /* The slice starts this far into its copy. That is aligned, and leaves room for the widest guard. */
@@ -26825,7 +28078,8 @@ static gpuc_region gpuc_surroundings(const gpuc_running *test, const gpuc_span *
     const gpuc_storage *storage = span->storage;
     const gpuc_region own = gpuc_span_region(span);
     const size_t margin = gpuc_copy_margin(test), start = own.offset - GPUC_MIN(own.offset, margin);
-    const size_t end = GPUC_MIN(own.offset + own.bytes + margin, storage->bytes + 2 * storage->guard_bytes);
+    const size_t end = GPUC_MIN(own.offset + own.bytes + margin,
+                                storage->guard_bytes + storage->bytes + storage->guard_after);
     return gpuc_region_of(storage->block, start, end - start);
 }
 
@@ -26852,7 +28106,8 @@ void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_spa
                       test->session->info.view_alignment);
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *other = gpuc_sibling(test, call, i, span);
-        if (other && other->first < span->first + span->count && span->first < other->first + other->count)
+        const gpuc_region own = gpuc_span_region(span), theirs = gpuc_span_region(other ? other : span);
+        if (other && theirs.offset < own.offset + own.bytes && own.offset < theirs.offset + theirs.bytes)
             gpuc_skip(test, "%s; a copy cannot stand in for one that overlaps another argument", why.data);
     }
     if (!test->stopped && !storage->had_aligned_copy)
@@ -26863,9 +28118,14 @@ void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_spa
     if (test->stopped) return NULL;
 
     const size_t margin = gpuc_copy_margin(test), bytes = gpuc_span_region(span).bytes;
-    if (!span->aligned_copy)
-        span->aligned_copy = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
     const gpuc_region around = gpuc_surroundings(test, span);
+    /* An exact tool must find the copy's end where the buffer's is. */
+    if (!span->aligned_copy && gpuc_tool_watching(&test->session->info))
+        span->aligned_copy = gpuc_take_block(
+            context, GPUC_BLOCK_EXACT,
+            GPUC_MAX(gpuc_offset_in_copy(test, span, around.offset + around.bytes), margin + 1));
+    else if (!span->aligned_copy)
+        span->aligned_copy = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
     if (!span->aligned_copy || !gpuc_wait_for_all(test, &context->queue) ||
         !gpuc_copy_block(span->aligned_copy, gpuc_offset_in_copy(test, span, around.offset), storage->block,
                          around.offset, around.bytes))
@@ -26878,11 +28138,13 @@ void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_spa
 static void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span)
 {
     const gpuc_region around = gpuc_surroundings(test, span);
+    const size_t own = gpuc_span_region(span).offset;
     size_t start = around.offset, end = around.offset + around.bytes;
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *other = gpuc_sibling(test, call, i, span);
-        if (other && other->first < span->first) start = gpuc_span_region(span).offset;
-        if (other && other->first > span->first) end = GPUC_MIN(end, gpuc_span_region(other).offset);
+        const size_t theirs = other ? gpuc_span_region(other).offset : own;
+        if (theirs < own) start = own;
+        if (theirs > own) end = GPUC_MIN(end, theirs);
     }
     gpuc_copy_block(span->storage->block, start, span->aligned_copy, gpuc_offset_in_copy(test, span, start),
                     end - start);
@@ -41802,6 +43064,7 @@ static void gpuc_tell_heading(const gpuc_report_writer *writer)
         return;
     }
     gpuc_text_printf(text, "differ from %s", desc->want_name);
+    if (tolerance->any_order) gpuc_text_put(text, " in any order");
     if (writer->rule->in_pairs) gpuc_text_put(text, " as complex numbers");
     switch (writer->rule->kind) {
     default: break;
@@ -41816,19 +43079,25 @@ static void gpuc_tell_heading(const gpuc_report_writer *writer)
     }
 }
 
-void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index)
+void gpuc_put_index(gpuc_text *to, const gpuc_comparison_desc *desc, int64_t index)
 {
-    if (columns)
-        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / columns),
-                         (long long)(index % columns));
-    else
+    if (desc->layout) {
+        int64_t coordinates[GPUC_MOST_AXES];
+        for (size_t axis = desc->layout->rank; axis-- > 0; index /= desc->layout->sizes[axis])
+            coordinates[axis] = index % desc->layout->sizes[axis];
+        gpuc_put_coordinates(to, coordinates, desc->layout->rank);
+    } else if (desc->columns) {
+        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / desc->columns),
+                         (long long)(index % desc->columns));
+    } else {
         gpuc_text_printf(to, "%lld", (long long)index);
+    }
 }
 
 static void gpuc_tell_place(const gpuc_report_writer *writer, const char *before, int64_t index)
 {
     gpuc_text_put(writer->text, before);
-    gpuc_put_index(writer->text, writer->desc->columns, index);
+    gpuc_put_index(writer->text, writer->desc, index);
 }
 
 static void gpuc_tell_run(const gpuc_report_writer *writer, const char *before, int64_t first, int64_t last)
@@ -42022,12 +43291,12 @@ void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *d
     gpuc_tell_holes(&writer, 0);
     gpuc_tell_holes(&writer, 1);
     const size_t without_patterns = report->size;
-    if (complete) gpuc_tell_patterns(&writer);
+    if (complete && !desc->tolerance.any_order) gpuc_tell_patterns(&writer);
     const gpuc_comparison_result *result = &findings->result;
     const bool by_the_mean = desc->all_got && !rule->in_pairs; /* then whole.c decides what is far off */
     findings->result.is_scrambled =
         complete && report->size == without_patterns && !result->unwritten && !result->unexpected_nans &&
-        result->mismatches > 1 &&
+        result->mismatches > 1 && !desc->tolerance.any_order &&
         (by_the_mean || (gpuc_is_far_off(rule, &findings->first) && gpuc_is_far_off(rule, &findings->worst)));
     gpuc_tell_sample(&writer, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)
@@ -42035,6 +43304,44 @@ void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *d
     if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
         !desc->all_got)
         gpuc_tell_what_would_pass(&writer);
+}
+
+/* ==== src/verify/layout.c ==== */
+void gpuc_add_axis(gpuc_layout *layout, int64_t size, int64_t stride)
+{
+    layout->sizes[layout->rank] = size;
+    layout->strides[layout->rank++] = stride;
+}
+
+int64_t gpuc_place_in(const gpuc_layout *layout, int64_t index)
+{
+    int64_t place = layout->start;
+    for (size_t axis = layout->rank - 1; axis > 0; index /= layout->sizes[axis--])
+        place += index % layout->sizes[axis] * layout->strides[axis];
+    return place + index * layout->strides[0];
+}
+
+int64_t gpuc_run_in(const gpuc_layout *layout, size_t size)
+{
+    int64_t run = 1;
+    for (size_t axis = layout->rank; axis-- > 0; run *= layout->sizes[axis])
+        if (layout->sizes[axis] > 1 && layout->strides[axis] != run * (int64_t)size) break;
+    return run;
+}
+
+int64_t gpuc_count_in(const gpuc_layout *layout)
+{
+    int64_t count = 1;
+    for (size_t axis = 0; axis < layout->rank; axis++)
+        count *= layout->sizes[axis];
+    return count;
+}
+
+void gpuc_put_coordinates(gpuc_text *to, const int64_t *coordinates, size_t rank)
+{
+    for (size_t axis = 0; axis < rank; axis++)
+        gpuc_text_printf(to, "%s%lld", axis ? ", " : "[", (long long)coordinates[axis]);
+    gpuc_text_put(to, "]");
 }
 
 /* ==== src/verify/npy.c ==== */
@@ -42249,6 +43556,100 @@ bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, 
     if (trouble) gpuc_text_printf(why, "%s cannot be written: %s", path, trouble);
     gpuc_text_free(&file);
     return !trouble;
+}
+
+/* ==== src/verify/pairing.c ==== */
+typedef struct {
+    uint64_t key;
+    size_t index;
+} gpuc_ranked;
+
+/* Keys are in the order of their numbers, with NaNs last. Structs and NaNs are sorted by a hash. */
+static uint64_t gpuc_sort_key(gpuc_element element, const char *value)
+{
+    const uint64_t top = GPUC_TOP_BIT(sizeof top), infinity = UINT64_C(0x7ff) << 52;
+    uint64_t bits = 0;
+    if (element.type == GPUC_TYPE_BYTES) {
+        gpuc_digest digest = GPUC_ZEROED;
+        gpuc_digest_add(&digest, value, element.size);
+        return digest.low;
+    }
+    if (!gpuc_type_is_real(element.type))
+        return gpuc_load_bits(value, element.size) ^
+               (gpuc_format_of(element.type)->is_signed ? GPUC_TOP_BIT(element.size) : 0);
+    gpuc_convert(GPUC_TYPE_DOUBLE, &bits, element.type, value, 1);
+    if ((bits & ~top) > infinity) return top | infinity | gpuc_mix(gpuc_load_bits(value, element.size)) | 1;
+    return bits & top ? ~bits : bits | top;
+}
+
+static int gpuc_order_ranked(const void *left, const void *right)
+{
+    const gpuc_ranked *a = (const gpuc_ranked *)left, *b = (const gpuc_ranked *)right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (a->index > b->index) - (a->index < b->index);
+}
+
+static gpuc_ranked *gpuc_rank(gpuc_element element, const char *values, size_t count)
+{
+    gpuc_ranked *ranked = (gpuc_ranked *)calloc(count, sizeof *ranked);
+    for (size_t i = 0; ranked && i < count; i++) {
+        ranked[i].key = gpuc_sort_key(element, values + i * element.size);
+        ranked[i].index = i;
+    }
+    if (ranked) qsort(ranked, count, sizeof *ranked, gpuc_order_ranked);
+    return ranked;
+}
+
+/* The two sides may differ in type, and only then are their keys not comparable. */
+static bool gpuc_sorts_first(const gpuc_rule *rule, const char *got, const char *want)
+{
+    if (rule->got.type == rule->want.type)
+        return gpuc_sort_key(rule->got, got) < gpuc_sort_key(rule->want, want);
+    const gpuc_element real = {GPUC_TYPE_DOUBLE, sizeof(double)};
+    char sides[2][sizeof(double)];
+    gpuc_convert(real.type, sides[0], rule->got.type, got, 1);
+    gpuc_convert(real.type, sides[1], rule->want.type, want, 1);
+    return gpuc_sort_key(real, sides[0]) < gpuc_sort_key(real, sides[1]);
+}
+
+/* Walks both sides upward, and sets aside the lesser of two values that do not match, so that one wrong value
+ * is one mismatch. Under gpuc_nmse, equal ranks give the least error. */
+static void gpuc_pair_ranked(const gpuc_comparison_desc *desc, const char *got, gpuc_ranked *ours,
+                             const char *want, gpuc_ranked *theirs, char *paired)
+{
+    const size_t count = (size_t)desc->count, size = desc->want.size;
+    size_t our_next = 0, their_next = 0, ours_left = 0, theirs_left = 0;
+    gpuc_rule rule;
+    gpuc_rule_make(&rule, desc->got, desc->want, &desc->tolerance, NULL);
+    while (desc->tolerance.kind != GPUC_WITHIN_NMSE && our_next < count && their_next < count) {
+        const char *result = got + ours[our_next].index * desc->got.size,
+                   *expected = want + theirs[their_next].index * size;
+        if (gpuc_rule_accepts(&rule, result, expected)) {
+            memcpy(paired + ours[our_next++].index * size, expected, size);
+            their_next++;
+        } else if (gpuc_sorts_first(&rule, result, expected)) {
+            ours[ours_left++] = ours[our_next++];
+        } else {
+            theirs[theirs_left++] = theirs[their_next++];
+        }
+    }
+    while (our_next < count)
+        ours[ours_left++] = ours[our_next++];
+    while (their_next < count)
+        theirs[theirs_left++] = theirs[their_next++];
+    for (size_t i = 0; i < ours_left; i++)
+        memcpy(paired + ours[i].index * size, want + theirs[i].index * size, size);
+}
+
+void *gpuc_pair_up(const gpuc_comparison_desc *desc, const char *got, const char *want)
+{
+    const size_t count = (size_t)desc->count;
+    gpuc_ranked *ours = gpuc_rank(desc->got, got, count), *theirs = gpuc_rank(desc->want, want, count);
+    char *paired = ours && theirs ? (char *)calloc(count, desc->want.size) : NULL;
+    if (paired) gpuc_pair_ranked(desc, got, ours, want, theirs, paired);
+    free(ours);
+    free(theirs);
+    return paired;
 }
 
 /* ==== src/verify/screen.c ==== */

@@ -30,9 +30,20 @@ typedef struct gpuc_buffer gpuc_buffer;
 #define GPUC_GLOBAL(id, name, type, count) \
     gpuc_impl_global(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count))
 /* Makes a 2-D image, which is filled and checked as a buffer of its stored channels. */
-#define GPUC_IMAGE(type, channels, channel_type, width, height)                                    \
-    gpuc_impl_image(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_IMPL_WHOLE(width), \
-                    GPUC_IMPL_WHOLE(height))
+#define GPUC_IMAGE(type, channels, channel_type, width, height) \
+    GPUC_IMPL_IMAGE(2D, type, channels, channel_type, width, height, 1)
+/* The same for the other shapes. An image buffer's pixels lie in a buffer, which fills and checks then use.
+ */
+#define GPUC_IMAGE_1D(type, channels, channel_type, width) \
+    GPUC_IMPL_IMAGE(1D, type, channels, channel_type, width, 1, 1)
+#define GPUC_IMAGE_3D(type, channels, channel_type, width, height, depth) \
+    GPUC_IMPL_IMAGE(3D, type, channels, channel_type, width, height, depth)
+#define GPUC_IMAGE_1D_ARRAY(type, channels, channel_type, width, layers) \
+    GPUC_IMPL_IMAGE(1D_ARRAY, type, channels, channel_type, width, layers, 1)
+#define GPUC_IMAGE_2D_ARRAY(type, channels, channel_type, width, height, layers) \
+    GPUC_IMPL_IMAGE(2D_ARRAY, type, channels, channel_type, width, height, layers)
+#define GPUC_IMAGE_BUFFER(type, channels, channel_type, width) \
+    GPUC_IMPL_IMAGE(BUFFER, type, channels, channel_type, width, 1, 1)
 /* Gives a part of a buffer as a buffer. It is the same memory, not a copy. */
 #define gpuc_slice(buffer, first, count) \
     gpuc_impl_slice(GPUC_HERE, buffer, GPUC_IMPL_WHOLE(first), GPUC_IMPL_WHOLE(count))
@@ -43,6 +54,9 @@ GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
 GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 /* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
 #define gpuc_poison(buffer) gpuc_impl_poison(GPUC_HERE, buffer, #buffer)
+/* Lets kernels read so many bytes past the buffer's end or, if that is negative, before its start. */
+#define gpuc_allow_overread(buffer, bytes) \
+    gpuc_impl_allow_overread(GPUC_HERE, buffer, #buffer, GPUC_IMPL_WHOLE(bytes))
 /* Checks a buffer's guards and gives its memory back. Using it or its slices then fails the test. */
 #define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
 
@@ -87,8 +101,10 @@ GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 typedef enum {
     GPUC_IMPL_GUARDED = 0,
     GPUC_IMPL_NO_GUARDS = 1 << 0,
-    GPUC_IMPL_HOST_VISIBLE = 1 << 1, /* in shared memory */
-    GPUC_IMPL_LOOSE_PADDING = 1 << 2 /* a kernel may write between the rows, as storing a float3 does */
+    GPUC_IMPL_HOST_VISIBLE = 1 << 1,  /* in shared memory */
+    GPUC_IMPL_LOOSE_PADDING = 1 << 2, /* a kernel may write between the rows, as storing a float3 does */
+    GPUC_IMPL_STAGED =
+        1 << 3 /* kernels get no memory that gpucheck places: an image, a global, or the test's own */
 } gpuc_impl_buffer_flag;
 
 GPUC_API gpuc_buffer *gpuc_impl_buffer(const char *file, int line, gpuc_element element, int64_t count,
@@ -101,13 +117,21 @@ GPUC_API gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *b
                                       int64_t count);
 GPUC_API gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *source,
                                        const char *name, gpuc_element element, int64_t count);
-GPUC_API gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element element,
-                                      gpuc_channels channels, gpuc_channel_type channel_type, int64_t width,
-                                      int64_t height);
+GPUC_API gpuc_buffer *gpuc_impl_image_of(const char *file, int line, gpuc_element element,
+                                         gpuc_channels channels, gpuc_channel_type channel_type,
+                                         gpuc_image_shape shape, int64_t width, int64_t height,
+                                         int64_t depth);
+#define GPUC_IMPL_IMAGE(shape, type, channels, channel_type, width, height, depth)                \
+    gpuc_impl_image_of(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_SHAPE_##shape, \
+                       GPUC_IMPL_WHOLE(width), GPUC_IMPL_WHOLE(height), GPUC_IMPL_WHOLE(depth))
+#define gpuc_impl_image(file, line, element, channels, channel_type, width, height) \
+    gpuc_impl_image_of(file, line, element, channels, channel_type, GPUC_SHAPE_2D, width, height, 1)
 
 /* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text);
 GPUC_API void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char *text);
+GPUC_API void gpuc_impl_allow_overread(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                       int64_t bytes);
 GPUC_API void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                    gpuc_element from, const void *values, int64_t count);
 GPUC_API void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -132,6 +156,7 @@ typedef struct {
     int64_t first, end; /* the indices to work out next */
     void *values;       /* where they go */
     void *state;
+    gpuc_buffer *buffer;
 } gpuc_impl_stream;
 
 /* With no `want_text`, it fills the buffer. */

@@ -78,6 +78,7 @@ typedef struct {
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
     bool from_a_file;        /* a report spells it as a .cl test does */
     double ulp, rel, abs;
+    uint64_t any_order; /* 1 from gpuc_any_order; as wide as the rest, so that no padding follows */
 } gpuc_tolerance;
 
 /* The default: allows only the expected value, rounded once to the element's type. */
@@ -96,6 +97,8 @@ GPUC_API gpuc_tolerance gpuc_close(double rel, double abs);
 GPUC_API gpuc_tolerance gpuc_nmse(double mean);
 /* Applies a tolerance to pairs of real and imaginary parts, whose errors and magnitudes are moduli. */
 GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
+/* Allows the expected values in any order, each once and within the tolerance. */
+GPUC_API gpuc_tolerance gpuc_any_order(gpuc_tolerance tolerance);
 
 /* Private: one number of any type but bytes, exactly as a check was given it. */
 typedef struct {

@@ -41,7 +41,8 @@ static void gpuc_send_output(gpuc_running *test, gpuc_readback *readback, uint64
     const uint64_t failures = test->failures;
     test->checked = true;
     gpuc_judge_readback(test, readback);
-    if (test->failures > failures) gpuc_emit_data(GPUC_EVENT_OUTPUT_VOID, &number, sizeof number);
+    if (test->failures > failures && test->run.reason != GPUC_RUN_ADVERSE)
+        gpuc_emit_data(GPUC_EVENT_OUTPUT_VOID, &number, sizeof number);
 }
 
 static void gpuc_agree(gpuc_running *test, gpuc_readback *readback)

@@ -14,5 +14,9 @@ typedef struct {
 
 /* NULL unless the argument is one of the test's buffers. */
 GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
+/* Whether a transfer before the next launch would come after all earlier ones without a wait. */
+GPUC_INTERNAL bool gpuc_is_in_order(const gpuc_running *test);
+/* Makes the run take in another, and all between them. */
+GPUC_INTERNAL void gpuc_widen(gpuc_index_run *run, gpuc_index_run other);
 
 #endif

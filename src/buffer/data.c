@@ -25,7 +25,7 @@ static void gpuc_fit_npy(gpuc_running *test, const gpuc_span *span, const char *
 static bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buffer *buffer, const char *text,
                           gpuc_npy *array)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "reading a .npy file");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "reading a .npy file");
     const gpuc_span *span = text ? gpuc_find_span(test, buffer, text) : NULL;
     gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
     path = gpuc_given_string(test, path, "a path");
@@ -79,11 +79,12 @@ void gpuc_impl_expect_npy(const char *file, int line, gpuc_buffer *buffer, const
 void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const char *text, const char *path)
 {
     const void *values = gpuc_impl_read(file, line, buffer, text, gpuc_impl_element_of(GPUC_TYPE_BYTES, 1));
-    gpuc_running *test = gpuc_enter_device(file, line, "saving a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "saving a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, text);
     gpuc_text why = GPUC_ZEROED;
     path = gpuc_given_string(test, path, "a path");
-    if (span && !test->stopped && !gpuc_save_values(path, span, span->element, values, &why))
+    if (span && !test->stopped && test->run.reason != GPUC_RUN_ADVERSE &&
+        !gpuc_save_values(path, span, span->element, values, &why))
         gpuc_stop(test, "%s", why.data);
     gpuc_text_free(&why);
     gpuc_leave();
@@ -92,7 +93,7 @@ void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const c
 const double *gpuc_impl_read_doubles(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
     const void *values = gpuc_impl_read(file, line, buffer, text, gpuc_impl_element_of(GPUC_TYPE_BYTES, 1));
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
     const gpuc_span *span = test ? (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer) : NULL;
     void *doubles = NULL;
     if (span) {

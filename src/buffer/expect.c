@@ -1,6 +1,7 @@
 /* Checking a buffer against an array or another buffer, and reading it. */
 #include "src/buffer/offload.h"
 #include "src/buffer/readback.h"
+#include "src/buffer/views.h"
 #include "src/verify/number.h"
 
 #include <inttypes.h>
@@ -22,7 +23,7 @@ static bool gpuc_compare_array(gpuc_running *test, gpuc_readback *readback, gpuc
                                const void *values, int64_t count)
 {
     if (!readback->span || !gpuc_same_length(test, readback, count)) return false;
-    if (!values) return gpuc_stop(test, "%s is NULL", readback->want_text);
+    if (!values && count) return gpuc_stop(test, "%s is NULL", readback->want_text);
     return gpuc_start_readback(test, readback, want) && gpuc_compare_with(readback, values, (size_t)count);
 }
 
@@ -30,7 +31,7 @@ void gpuc_impl_expect_array(const char *file, int line, gpuc_buffer *buffer, con
                             gpuc_element want, const void *values, const char *values_text, int64_t count,
                             gpuc_tolerance tolerance)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "checking a buffer");
     gpuc_readback readback = gpuc_readback_of(test, buffer, text, values_text, tolerance);
     if (gpuc_compare_array(test, &readback, want, values, count)) gpuc_judge_readback(test, &readback);
     gpuc_close_readback(&readback);
@@ -41,7 +42,7 @@ void gpuc_impl_expect_mismatch(const char *file, int line, gpuc_buffer *buffer, 
                                gpuc_element want, const void *values, const char *values_text, int64_t count,
                                gpuc_tolerance tolerance)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "checking a buffer");
     gpuc_readback readback = gpuc_readback_of(test, buffer, text, values_text, tolerance);
     if (gpuc_compare_array(test, &readback, want, values, count)) {
         gpuc_text report = GPUC_ZEROED;
@@ -56,14 +57,17 @@ void gpuc_impl_expect_mismatch(const char *file, int line, gpuc_buffer *buffer, 
     gpuc_leave();
 }
 
-static bool gpuc_compare_stretch(gpuc_readback *readback, gpuc_index_run stretch)
+static bool gpuc_compare_stretch(gpuc_running *test, gpuc_readback *readback, gpuc_index_run stretch)
 {
-    const gpuc_span *got = readback->span, *want = readback->want_span;
+    const gpuc_span *got = readback->span;
+    gpuc_span want = *readback->want_span;
+    want.first += stretch.first;
+    want.count = stretch.count;
     if (stretch.count < got->count) {
         gpuc_close_cursor(&readback->reader);
         readback->reader = gpuc_start_reading(got->storage, got->first + stretch.first, stretch.count);
     }
-    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first + stretch.first, stretch.count);
+    gpuc_cursor reader = gpuc_start_reading_span(test, &want);
     for (size_t count; (count = gpuc_next_to_read(&reader, SIZE_MAX)) != 0;)
         if (!gpuc_compare_with(readback, reader.piece, count)) break;
     gpuc_close_cursor(&reader);
@@ -77,7 +81,7 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_readback *readback)
     bool compared = true;
     for (size_t i = 0; compared && i < open.count; i++) {
         gpuc_comparison_skip(readback->comparison, open.items[i].first - done);
-        compared = gpuc_compare_stretch(readback, open.items[i]);
+        compared = gpuc_compare_stretch(test, readback, open.items[i]);
         done = open.items[i].first + open.items[i].count;
     }
     gpuc_comparison_skip(readback->comparison, readback->span->count - done);
@@ -85,14 +89,29 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_readback *readback)
     free(open.items);
 }
 
+static bool gpuc_is_same_memory(const gpuc_span *a, const gpuc_span *b)
+{
+    const int64_t size = (int64_t)a->element.size;
+    if (a->storage->block->memory != b->storage->block->memory || a->element.size != b->element.size)
+        return false;
+    if (!gpuc_is_dense(a) || !gpuc_is_dense(b))
+        return a->first == b->first && memcmp(&a->layout, &b->layout, sizeof a->layout) == 0;
+    return a->layout.start + a->first * size == b->layout.start + b->first * size;
+}
+
 void gpuc_impl_expect_buffer(const char *file, int line, gpuc_buffer *got, const char *got_text,
                              gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, want, "checking a buffer");
+    const gpuc_span *first = gpuc_find_span(test, got, got_text);
+    if (first && !GPUC_IS_ON_HOST(first->storage)) {
+        gpuc_leave();
+        test = gpuc_enter_buffer(file, line, got, "checking a buffer");
+    }
     gpuc_readback readback = gpuc_readback_of(test, got, got_text, want_text, tolerance);
     const gpuc_span *other = readback.want_span = gpuc_find_span(test, want, want_text);
     if (readback.span && other && gpuc_same_length(test, &readback, other->count)) {
-        if (other->storage == readback.span->storage && other->first == readback.span->first)
+        if (gpuc_is_same_memory(other, readback.span))
             gpuc_stop(test, "%s is compared with itself", got_text);
         else if (gpuc_start_readback(test, &readback, other->element))
             gpuc_compare_buffers(test, &readback);
@@ -135,7 +154,7 @@ static const void *gpuc_many_zeros(void)
 const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
 {
     enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
-    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
     const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
     char *copy = NULL;
     if (span) {
@@ -150,8 +169,8 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
                       gpuc_type_name(as.type));
         else if (!copy)
             gpuc_stop(test, "there is no host memory for a copy of %s", text);
-        else if (gpuc_can_use_device(test, "reading a buffer"))
-            gpuc_read_into(test, buffer, text, copy);
+        if (!test->stopped && !GPUC_IS_ON_HOST(span->storage)) test->doing = "reading a buffer";
+        if (!test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
     }
     const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();

@@ -1,8 +1,10 @@
 #include "src/buffer/fill.h"
 #include "include/data.h"
 #include "src/base/hash.h"
+#include "src/buffer/constants.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/offload.h"
+#include "src/buffer/views.h"
 #include "src/os/float_mode.h"
 #include "src/verify/draws.h"
 #include "src/verify/exact.h"
@@ -31,23 +33,25 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
                          from.size);
     storage->timing_checked = NULL;
     /* A fill writes the padding anew, which would hide a stray write there. */
-    if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
-    if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;
+    if (storage->exposed && GPUC_HAS_GAPS(storage) && !gpuc_inspect(test)) return false;
+    if (!GPUC_IS_ON_HOST(storage) &&
+        !(gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_settle_promise(test, storage)))
+        return false;
     if (!gpuc_is_whole(span) && !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
     gpuc_end_watch(storage);
     memset(&storage->history, 0, sizeof storage->history);
     storage->history.filled = true;
-    filling->writer = gpuc_start_writing(test, storage, span->first, span->count);
-    filling->writer.keeps_head = gpuc_is_whole(span);
-    return test->session->status == GPUC_OK;
+    filling->writer = gpuc_start_writing_span(test, span);
+    return !test->stopped && GPUC_DEVICE_IS_WELL(test);
 }
 
-static bool gpuc_end_filling(gpuc_running *test, const gpuc_filling *filling)
+static bool gpuc_end_filling(gpuc_running *test, gpuc_filling *filling)
 {
     gpuc_storage *storage = filling->span->storage;
+    if (!gpuc_end_writing_span(test, filling->span, &filling->writer)) return false;
     if (gpuc_is_whole(filling->span)) storage->poisoned = false;
     return gpuc_mirror(storage, GPUC_FROM_REGION) &&
-           (!test->native || gpuc_finish(&storage->block->context->queue));
+           (!test->native || GPUC_IS_ON_HOST(storage) || gpuc_finish(&storage->block->context->queue));
 }
 
 bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, const void *values, size_t count)
@@ -71,19 +75,18 @@ bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, const void *value
         gpuc_text_free(&value);
         return false;
     }
-    return test->session->status == GPUC_OK &&
-           (writer->next < writer->end || gpuc_end_filling(test, filling));
+    return GPUC_DEVICE_IS_WELL(test) && (writer->next < writer->end || gpuc_end_filling(test, filling));
 }
 
 void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                           gpuc_element from, const void *values, int64_t count)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span && count != filling.span->count)
         gpuc_stop(test, "%s has %" PRId64 " elements, and cannot be filled with %" PRId64, text,
                   filling.span->count, count);
-    else if (filling.span && !values)
+    else if (filling.span && !values && count)
         gpuc_stop(test, "%s cannot be filled from NULL", text);
     else if (filling.span && gpuc_start_filling(test, &filling, from))
         gpuc_fill_with(test, &filling, values, (size_t)count);
@@ -93,14 +96,15 @@ void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const
 
 void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "poisoning a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "poisoning a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     gpuc_storage *storage = filling.span ? filling.span->storage : NULL;
     /* New poison comes with new guards, which would hide a stray write. */
     if (storage && !storage->fresh) gpuc_expose(test, storage);
-    if (storage && gpuc_inspect(test) && gpuc_start_filling(test, &filling, storage->element)) {
-        if (gpuc_is_whole(filling.span)) {
-            storage->history.filled = false;
+    if (storage && (GPUC_IS_ON_HOST(storage) || gpuc_inspect(test)) &&
+        gpuc_start_filling(test, &filling, filling.span->element)) {
+        storage->history.filled = !gpuc_is_whole(filling.span);
+        if (gpuc_is_whole(filling.span) && !filling.writer.is_direct) {
             storage->fresh = true;
             gpuc_prepare(test, storage);
         } else {
@@ -109,6 +113,7 @@ void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const cha
         gpuc_end_filling(test, &filling);
         storage->poisoned = true;
     }
+    gpuc_close_cursor(&filling.writer);
     gpuc_leave();
 }
 
@@ -135,12 +140,13 @@ static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const g
 void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
                            gpuc_impl_number low, gpuc_impl_number high)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span) {
         const gpuc_uniform uniform = {filling.span->element.type, gpuc_mix(test->seed + test->random_fills++),
                                       low, high};
         gpuc_fill_uniform(test, &filling, &uniform);
+        gpuc_close_cursor(&filling.writer);
     }
     gpuc_leave();
 }
@@ -176,7 +182,7 @@ void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, cons
     const double normal[] = {mean, deviation};
     const gpuc_exact centre = gpuc_exact_from(GPUC_TYPE_DOUBLE, &mean),
                      width = gpuc_exact_from(GPUC_TYPE_DOUBLE, &deviation);
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
                          width.kind != GPUC_EXACT_FINITE || width.negative || !width.high))
@@ -191,7 +197,7 @@ void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, cons
 
 void gpuc_impl_fill_edges(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_running *test = gpuc_enter_buffer(file, line, buffer, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span && filling.span->element.type == GPUC_TYPE_BYTES)
         gpuc_stop(test, "%s cannot be filled with edge values: its elements must be numbers", text);

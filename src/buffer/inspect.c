@@ -1,5 +1,7 @@
 #include "src/buffer/inspect.h"
+#include "src/buffer/constants.h"
 #include "src/buffer/transfer.h"
+#include "src/running/rechecks.h"
 #include "src/verify/number.h"
 
 #include <inttypes.h>
@@ -11,19 +13,9 @@ bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
 
 void gpuc_expose(gpuc_running *test, gpuc_storage *storage)
 {
-    if (storage->exposed || storage->freed) return;
+    if (storage->exposed || storage->freed || GPUC_IS_ON_HOST(storage)) return;
     storage->exposed = true;
     *GPUC_PUSH(gpuc_storage *, test->exposed) = storage;
-}
-
-void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage)
-{
-    if (storage->name)
-        gpuc_text_put(to, storage->name);
-    else if (storage->last_use.arguments)
-        gpuc_put_argument(to, storage->last_use.arguments, storage->last_use.index + 1);
-    else
-        gpuc_text_printf(to, "the buffer made at %s:%d", storage->made.file, storage->made.line);
 }
 
 static int64_t gpuc_element_at(const gpuc_storage *storage, int64_t offset)
@@ -36,16 +28,14 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
 {
     const gpuc_launch_record *first = &storage->first_use.launch, *last = &storage->last_use.launch;
     if (first->number > storage->sound_after) {
-        gpuc_text_put(to,
-                      first->number == last->number ? "\nwritten by " : "\nwritten by one of those from ");
-        gpuc_put_launch(to, first);
-        if (first->number != last->number) {
-            gpuc_text_put(to, " to ");
-            gpuc_put_launch(to, last);
-        }
+        gpuc_put_writers(to, first, last);
         if (storage->native) gpuc_text_put(to, ", or through the native handle");
     } else if (storage->native) {
         gpuc_text_put(to, "\nwritten through the native handle");
+        if (test->last_launch.number > storage->sound_after) {
+            gpuc_text_put(to, "; the last was ");
+            gpuc_put_launch(to, &test->last_launch);
+        }
     } else if (test->last_launch.number) {
         gpuc_text_put(to, "\nno launch was given it since it was last whole; the last was ");
         gpuc_put_launch(to, &test->last_launch);
@@ -60,7 +50,7 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
 {
     gpuc_context *context = storage->block->context;
     gpuc_session *session = context->session;
-    const gpuc_guard pattern = {GPUC_TYPE_BYTES, (uint32_t)session->transfer_number, 0};
+    const gpuc_guard pattern = {GPUC_TYPE_BYTES, (uint32_t)session->transfer_number, false, 0};
     gpuc_guard_damage damage = GPUC_ZEROED;
     gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
     gpuc_staging *staging = block ? gpuc_acquire_staging(context, bytes) : NULL;
@@ -88,13 +78,15 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
     if (first != last) gpuc_text_printf(&report, "..%" PRId64, last);
     gpuc_text_printf(&report, " of %zu (%" PRId64 " guard bytes changed, from byte offset %" PRId64 ")",
                      storage->bytes / storage->element.size, damage->bytes, damage->first);
-    if (storage->is_matrix && first >= 0)
-        gpuc_text_printf(&report,
-                         "\nthe first is at row %" PRId64 ", column %" PRId64 " of %" PRId64 " x %" PRId64
-                         ", with rows %" PRId64 " apart",
-                         first / storage->pitch, first % storage->pitch, storage->count / storage->columns,
-                         storage->columns, storage->pitch);
-    if (found && storage->element.type != GPUC_TYPE_BYTES) {
+    if ((storage->is_matrix || storage->rank) && first >= 0) {
+        gpuc_text_put(&report, "\nthe first is at ");
+        gpuc_put_offset(&report, storage, damage->first);
+        if (storage->is_matrix)
+            gpuc_text_printf(&report, " of %" PRId64 " x %" PRId64 ", with rows %" PRId64 " apart",
+                             storage->count / storage->columns, storage->columns, storage->pitch);
+    }
+    if (found && storage->element.type != GPUC_TYPE_BYTES &&
+        (first < 0 || (size_t)(first + 1) * storage->element.size <= storage->bytes + storage->guard_after)) {
         gpuc_text_printf(&report, "\nat %" PRId64 ": found ", first);
         gpuc_number_spell(&report, storage->element.type,
                           found + (first * (int64_t)storage->element.size - zone));
@@ -120,13 +112,18 @@ typedef struct {
 
 static gpuc_guard_downloads gpuc_queue_guards(const gpuc_storage *storage)
 {
-    const size_t guard = storage->guard_bytes;
+    const size_t before = storage->guard_bytes, after = storage->guard_after;
     gpuc_guard_downloads downloads = {NULL, NULL};
-    if (!storage->freed && gpuc_is_small(storage)) {
-        downloads.front = gpuc_queue_download(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
-    } else if (!storage->freed && guard) {
-        downloads.front = gpuc_queue_download(storage->block, 0, guard, 0);
-        downloads.back = gpuc_queue_download(storage->block, guard + storage->bytes, guard, 0);
+    if (storage->freed) return downloads;
+    if (!gpuc_is_small(storage)) {
+        if (before) downloads.front = gpuc_queue_download(storage->block, 0, before, storage->poison);
+        if (after)
+            downloads.back =
+                gpuc_queue_download(storage->block, before + storage->bytes, after, storage->poison);
+    } else if (before || after || GPUC_HAS_GAPS(storage) || storage->keeps_snapshot ||
+               storage->promise.elements.count) {
+        downloads.front =
+            gpuc_queue_download(storage->block, 0, before + storage->bytes + after, storage->poison);
     }
     return downloads;
 }
@@ -135,12 +132,13 @@ static gpuc_guard_downloads gpuc_queue_guards(const gpuc_storage *storage)
 static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const gpuc_staging *download,
                                bool is_back)
 {
-    const char *found = download->data + (is_back ? download->bytes - storage->guard_bytes : 0);
-    const int64_t zone = is_back ? (int64_t)storage->bytes : -(int64_t)storage->guard_bytes;
+    const size_t bytes = is_back ? storage->guard_after : storage->guard_bytes;
+    if (!download || bytes == 0) return true;
+    const char *found = download->data + (is_back ? download->bytes - bytes : 0);
+    const int64_t zone = is_back ? (int64_t)storage->bytes : -(int64_t)bytes;
     gpuc_guard_damage damage = GPUC_ZEROED;
-    gpuc_guard_inspect(storage->guard, zone, found, storage->guard_bytes, &damage);
-    if (2 * (size_t)damage.bytes > storage->guard_bytes && !gpuc_check_transfers(storage, download->bytes))
-        return false;
+    gpuc_guard_inspect(storage->guard, zone, found, bytes, &damage);
+    if (2 * (size_t)damage.bytes > bytes && !gpuc_check_transfers(storage, download->bytes)) return false;
     gpuc_report_damage(test, storage, is_back ? "past its end" : "before its start", &damage, found, zone);
     return true;
 }
@@ -148,29 +146,36 @@ static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const 
 static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc_guard_downloads *downloads)
 {
     gpuc_staging *front = downloads->front, *back = downloads->back ? downloads->back : front;
-    if (front && !(gpuc_finish_download(front) && gpuc_finish_download(back))) return false;
+    if ((front && !gpuc_finish_download(front)) || (back && !gpuc_finish_download(back))) return false;
     const bool was_whole = !storage->damaged && !storage->freed;
-    if (front && was_whole &&
+    if (was_whole &&
         !(gpuc_inspect_guard(test, storage, front, false) && gpuc_inspect_guard(test, storage, back, true)))
         return false;
 
     gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
-    if (front && gpuc_is_small(storage)) {
-        gpuc_pack_rows(storage, front->data + storage->guard_bytes, 0, storage->count, padding);
-    } else if (padding && storage->pitch != storage->columns) {
+    char *elements = front && gpuc_is_small(storage) ? front->data + storage->guard_bytes : NULL;
+    if (elements) {
+        gpuc_pack_rows(storage, elements, 0, storage->count, padding);
+    } else if (padding && GPUC_HAS_GAPS(storage)) {
         gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
         reader.padding = padding;
         while (gpuc_next_to_read(&reader, SIZE_MAX)) {
         }
     }
-    gpuc_report_damage(test, storage, "between its rows", &damage, NULL, 0);
+    gpuc_report_damage(test, storage, storage->rank ? "between its elements" : "between its rows", &damage,
+                       NULL, 0);
+    if (!gpuc_judge_promise(test, storage, elements)) return false;
     storage->sound_after = test->last_launch.number;
+    if (elements) {
+        gpuc_learn_contents(storage, elements);
+        storage->known_after = test->last_launch.number;
+    }
     if (storage->keeps_snapshot) {
         storage->snapshot = front;
         storage->keeps_snapshot = false;
         downloads->front = NULL;
     }
-    return test->session->status == GPUC_OK;
+    return true;
 }
 
 bool gpuc_inspect(gpuc_running *test)
@@ -203,8 +208,59 @@ bool gpuc_inspect(gpuc_running *test)
     return true;
 }
 
+bool gpuc_move_storage(gpuc_running *test, gpuc_storage *storage, bool addressed)
+{
+    gpuc_storage moved = *storage;
+    gpuc_block *old = storage->block;
+    if (!gpuc_place_storage(test, old->context, &moved, addressed)) return GPUC_DEVICE_IS_WELL(test);
+    /* New guards would hide a stray write. */
+    if (!storage->fresh) gpuc_expose(test, storage);
+    if (storage->fresh ||
+        (gpuc_inspect(test) && gpuc_send_guards(&moved) &&
+         gpuc_copy_block(moved.block, moved.guard_bytes, old, storage->guard_bytes, storage->bytes) &&
+         gpuc_finish(&old->context->queue))) {
+        gpuc_release_views(test, storage);
+        storage->block = moved.block;
+        storage->guard_bytes = moved.guard_bytes;
+        storage->guard_after = moved.guard_after;
+        storage->is_fenced = moved.is_fenced;
+        storage->fenced_at = moved.fenced_at;
+    }
+    gpuc_return_block(storage->block == old ? moved.block : old);
+    return GPUC_DEVICE_IS_WELL(test);
+}
+
+/* Says which further runs could show something in the buffers that kernels could reach. */
+static void gpuc_suggest_reruns(gpuc_running *test)
+{
+    gpuc_session *session = test->session;
+    uint32_t useful = 0;
+    bool has_poison = false, reads_poison = false;
+    for (size_t i = 0; i < test->storages.count; i++) {
+        const gpuc_storage *storage = test->storages.items[i];
+        reads_poison |= storage->has_fields && storage->poisoned;
+        if (!storage->last_use.launch.number && !storage->native) continue;
+        has_poison |= storage->poisoned;
+        if (storage->block->kind == GPUC_BLOCK_ADOPTED && !storage->poisoned) continue;
+        useful |= GPUC_ADVERSE_VALUES;
+        if (gpuc_may_fence(session) && !(storage->flags & GPUC_NEVER_FENCED)) useful |= GPUC_ADVERSE_FENCES;
+    }
+    for (size_t round = 0; round < GPUC_ROUND_COUNT; round++)
+        session->found.useful[round] |= useful;
+
+    /* A tool that looks for reads of unwritten memory takes poison for a write. It would also blame the test
+     * for gpucheck's own reads, of whole structs for one field, or of all buffers for a timer. */
+    if (!has_poison || test->run.reason != GPUC_RUN_AS_WRITTEN || test->reruns->runs_once ||
+        !gpuc_tool_seeks_unwritten(&session->info))
+        return;
+    for (size_t i = 0; i < test->owned.count; i++)
+        reads_poison |= test->owned.items[i].kind == GPUC_OWNED_TIMER;
+    if (!reads_poison) gpuc_raise_recheck(test, GPUC_RUN_WITHOUT_POISON, 0);
+}
+
 void gpuc_inspect_last(gpuc_running *test)
 {
+    gpuc_suggest_reruns(test);
     gpuc_session *session = test->session;
     test->doing = "waiting for the device";
     /* A library may have used the primary context unseen, and its fault must not reach the next test. */

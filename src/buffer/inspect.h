@@ -15,7 +15,7 @@ GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
 /* As a test ends, even one that stopped, inspects each guard that a launch has come after. */
 GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 
-/* Appends the name that the test gave it or last launched it by, or else where it was made. */
-GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
+/* Moves the storage to a new block, as gpuc_place_storage chooses. False only if the device failed. */
+GPUC_INTERNAL bool gpuc_move_storage(gpuc_running *test, gpuc_storage *storage, bool addressed);
 
 #endif

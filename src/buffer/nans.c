@@ -52,7 +52,7 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                       desc->got_name, recheck->elements.count - nans->found.count, desc->count);
     if (nans->found.count == 0) {
         gpuc_text_put(&report, ", first at ");
-        gpuc_put_index(&report, desc->columns, recheck->elements.first);
+        gpuc_put_index(&report, desc, recheck->elements.first);
     }
     gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
                            "went away when the test ran with numbers there");

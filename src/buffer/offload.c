@@ -10,7 +10,14 @@ enum { GPUC_PROOFS = 3, GPUC_LEAST_CHUNK = 8192, GPUC_MOST_CHUNKS = 4096 };
 static bool gpuc_can_offload(const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
-    return !gpuc_is_small(storage) && storage->pitch == storage->columns && span->count >= GPUC_PROOFS &&
+    if (gpuc_is_small(storage) || GPUC_HAS_GAPS(storage) || GPUC_IS_ON_HOST(storage) || span->layout.rank ||
+        span->count < GPUC_PROOFS)
+        return false;
+    /* The driver, or the tool that watches it, is to see only the test's kernels. */
+    const gpuc_session *session = storage->block->context->session;
+    return !session->verbatim &&
+           !(gpuc_tool_watching(&session->info) && session->offload == GPUC_OFFLOAD_AUTO) &&
+           !(storage->block->kind == GPUC_BLOCK_ADOPTED && storage->block->address) &&
            gpuc_suits_helper_kernels(storage->block, (size_t)span->count * span->element.size);
 }
 
@@ -34,9 +41,11 @@ static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, 
     places[2] = span->count - 1;
 }
 
-/* Unlike other notes, this is also given in a rerun, where the device may have failed for the first time. */
+/* Unlike other notes, this is also given in a recheck's run, where the device may have failed for the first
+ * time. */
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
+    if (test->run.reason == GPUC_RUN_ADVERSE) return;
     gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);
     gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
     gpuc_text_free(&note);

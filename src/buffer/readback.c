@@ -3,6 +3,7 @@
 #include "src/buffer/recorder.h"
 #include "src/buffer/reuse.h"
 #include "src/buffer/save.h"
+#include "src/buffer/views.h"
 #include "src/verify/number.h"
 #include "src/verify/screen.h"
 #include "src/verify/whole.h"
@@ -21,6 +22,11 @@ gpuc_readback gpuc_readback_of(gpuc_running *test, const gpuc_buffer *buffer, co
     return readback;
 }
 
+static bool gpuc_may_hold_poison(const gpuc_span *span)
+{
+    return span && span->storage->poisoned && span->element.type == span->storage->element.type;
+}
+
 static void gpuc_describe_readback(const gpuc_running *test, gpuc_readback *readback, gpuc_element want)
 {
     const gpuc_span *span = readback->span;
@@ -30,8 +36,9 @@ static void gpuc_describe_readback(const gpuc_running *test, gpuc_readback *read
                                      span->count);
     desc->want_nothing = !readback->want_text;
     desc->columns = gpuc_span_columns(span);
-    desc->got_was_poisoned = span->storage->poisoned;
-    desc->want_was_poisoned = readback->want_span && readback->want_span->storage->poisoned;
+    if (desc->columns && span->layout.rank) desc->layout = &span->layout;
+    desc->got_was_poisoned = gpuc_may_hold_poison(span);
+    desc->want_was_poisoned = gpuc_may_hold_poison(readback->want_span);
     desc->flipped = test->run.flipped;
     desc->suspects = recheck ? &recheck->suspects : &readback->suspects;
     /* An element that has matched five bytes of poison over its runs is unwritten: a coincidence is too
@@ -51,13 +58,14 @@ static bool gpuc_ready_to_read(gpuc_running *test, const gpuc_span *span)
     gpuc_storage *storage = span->storage;
     if (storage->timing_checked) *storage->timing_checked = true;
     if (!gpuc_prepare(test, storage)) return false;
-    storage->keeps_snapshot = gpuc_is_small(storage);
+    storage->keeps_snapshot =
+        gpuc_is_small(storage) && !GPUC_IS_ON_HOST(storage) && test->run.reason != GPUC_RUN_WITHOUT_POISON;
     if (storage->keeps_snapshot) gpuc_expose(test, storage);
     return !(storage->image || storage->global) ||
            (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
 }
 
-bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want)
+static bool gpuc_open_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want)
 {
     const gpuc_span *span = readback->span, *want_span = readback->want_span;
     const gpuc_comparison_desc *desc = &readback->desc;
@@ -82,13 +90,47 @@ bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_eleme
 
     /* A read has no tolerance of its own, and two right results may differ in their rounding. */
     const bool is_bare = !readback->want_text && tolerance.kind == GPUC_WITHIN_EQUAL;
-    if (!gpuc_judge_reuse(test, span, readback->name, is_bare ? gpuc_nmse(1e-10) : tolerance) ||
-        (want_span && !gpuc_judge_reuse(test, want_span, desc->want_name, tolerance)) ||
-        !gpuc_ready_to_read(test, span) || (want_span && !gpuc_ready_to_read(test, want_span)) ||
-        !gpuc_inspect(test))
+    return gpuc_judge_reuse(test, span, readback->name, is_bare ? gpuc_nmse(1e-10) : tolerance) &&
+           (!want_span || gpuc_judge_reuse(test, want_span, desc->want_name, tolerance));
+}
+
+/* Host buffers are read as they are, with no wait, so a callback can check one. */
+static bool gpuc_open_reader(gpuc_running *test, gpuc_readback *readback)
+{
+    const gpuc_span *span = readback->span, *want_span = readback->want_span;
+    const bool on_host =
+        GPUC_IS_ON_HOST(span->storage) && (!want_span || GPUC_IS_ON_HOST(want_span->storage));
+    if (!gpuc_ready_to_read(test, span) || (want_span && !gpuc_ready_to_read(test, want_span)) ||
+        !(on_host || gpuc_inspect(test)))
         return false;
-    readback->reader = gpuc_start_reading(storage, span->first, span->count);
-    return true;
+    readback->reader = gpuc_start_reading_span(test, span);
+    return !test->stopped;
+}
+
+/* A view of another type is first read as its storage's type. False if that finds poison. */
+static bool gpuc_search_under_view(gpuc_running *test, const gpuc_span *span, const char *name)
+{
+    gpuc_span searched;
+    if (!span || !gpuc_span_for_poison(span, &searched) || test->run.reason == GPUC_RUN_ADVERSE) return true;
+    gpuc_readback search = GPUC_ZEROED;
+    search.span = &searched;
+    search.name = name;
+    const bool opened =
+        gpuc_open_readback(test, &search, searched.element) && gpuc_open_reader(test, &search);
+    const uint64_t failures = test->failures;
+    while (opened && gpuc_next_to_judge(&search, NULL, SIZE_MAX)) {
+    }
+    if (opened && search.reader.next == search.reader.end) gpuc_judge_readback(test, &search);
+    gpuc_close_readback(&search);
+    return opened && test->failures == failures;
+}
+
+bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want)
+{
+    return gpuc_open_readback(test, readback, want) &&
+           gpuc_search_under_view(test, readback->span, readback->name) &&
+           gpuc_search_under_view(test, readback->want_span, readback->desc.want_name) &&
+           gpuc_open_reader(test, readback);
 }
 
 size_t gpuc_next_to_judge(gpuc_readback *readback, const void *want, size_t most)
@@ -169,7 +211,7 @@ static void gpuc_report_mismatch(gpuc_running *test, const gpuc_readback *readba
                          "indices are right, look for a missing barrier",
                          last->kernel);
     if (readback->kept_count && test->execution->save_folder) gpuc_save_failure(test, readback, report);
-    if (test->execution->recorder)
+    if (test->execution->recorder && !GPUC_IS_ON_HOST(readback->span->storage))
         test->execution->recorder->mismatch(test, readback, result.unwritten, report->data);
     const bool confirms = readback->recheck && result.unwritten;
     if (confirms)

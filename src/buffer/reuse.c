@@ -36,12 +36,8 @@ static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
 {
     for (size_t i = 0; i < watch->copies.count; i++)
         if (watch->copies.items[i].storage == storage) return true;
-    gpuc_context *context = storage->block->context;
-    const uint64_t memory = context->session->info.memory_bytes;
-    if (memory && context->allocated_bytes + storage->bytes > memory / 2) return false;
-    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, storage->bytes);
-    return gpuc_ignore_refusal(context->session, block != NULL) &&
-           gpuc_add_copy(&watch->copies, storage, block);
+    gpuc_block *block = gpuc_take_spare_block(storage->block->context, storage->bytes);
+    return block && gpuc_add_copy(&watch->copies, storage, block);
 }
 
 /* A probe never equals what the element held. */
@@ -97,23 +93,10 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
-static void gpuc_widen(gpuc_index_run *run, int64_t first, int64_t end)
-{
-    if (run->count) {
-        end = GPUC_MAX(end, run->first + run->count);
-        first = GPUC_MIN(first, run->first);
-    }
-    run->first = first;
-    run->count = end - first;
-}
-
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
-    /* A copy must not make one queue wait for another. */
-    const bool in_order =
-        !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
-    bool kept = !test->is_timing && in_order && gpuc_keep_copy(&storage->watch, storage);
+    bool kept = !test->is_timing && gpuc_is_in_order(test) && gpuc_keep_copy(&storage->watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         kept = span ? gpuc_keep_copy(&storage->watch, span->storage)
@@ -121,7 +104,8 @@ static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_stor
     }
     for (size_t i = 0; kept && (test->native || test->has_globals) && i < test->storages.count; i++) {
         gpuc_storage *other = test->storages.items[i];
-        if ((other->native || other->global) && !other->freed &&
+        /* The test may have freed memory of its own. */
+        if ((other->native || other->global) && !other->freed && other->block->kind != GPUC_BLOCK_ADOPTED &&
             other->block->context == storage->block->context)
             kept = gpuc_keep_copy(&storage->watch, other);
     }
@@ -142,7 +126,7 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
     }
     history->checked = false;
     if (!storage->watch.since.number) return;
-    gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
+    gpuc_widen(&storage->watch.passed, gpuc_span_reach(span));
     if (!gpuc_copy_reach(test, call, storage)) gpuc_end_watch(storage);
 }
 
@@ -281,7 +265,10 @@ static void gpuc_report_reuse(gpuc_running *test, const gpuc_storage *storage, c
                       watch->unwritten.count, watch->probed.count);
     gpuc_put_launch(&report, &watch->since);
     gpuc_text_put(&report, ", did not write them; the first is at ");
-    gpuc_put_index(&report, storage->is_matrix ? storage->columns : 0, watch->unwritten.first);
+    if (storage->is_matrix || storage->rank)
+        gpuc_put_offset(&report, storage, (int64_t)gpuc_offset_of(storage, watch->unwritten.first));
+    else
+        gpuc_text_printf(&report, "%" PRId64, watch->unwritten.first);
     gpuc_text_printf(&report,
                      "\ncall gpuc_poison(%s) before that launch; if it should leave them as they are, fill "
                      "the buffer there",
@@ -314,8 +301,8 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
 static bool gpuc_can_probe(const gpuc_running *test, const gpuc_storage *storage)
 {
     return gpuc_type_is_real(storage->element.type) ||
-           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_os_has_sanitizer() ||
-             gpuc_os_valgrind_errors() >= 0);
+           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_tool_watching(&test->session->info) ||
+             gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0);
 }
 
 static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_tolerance tolerance)
@@ -355,9 +342,11 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_recheck_reuse(test, storage, tolerance);
         gpuc_drop_copies(&watch->copies);
     }
-    const int64_t first = GPUC_MAX(span->first, watch->passed.first),
-                  end = GPUC_MIN(span->first + span->count, watch->passed.first + watch->passed.count);
-    if (watch->recheck_number && first < end)
-        gpuc_widen(&test->reruns->open.items[watch->recheck_number - 1].elements, first, end);
-    return test->session->status == GPUC_OK;
+    const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
+    const int64_t first = GPUC_MAX(reach.first, passed.first);
+    const gpuc_index_run checked = {first,
+                                    GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};
+    if (watch->recheck_number)
+        gpuc_widen(&test->reruns->open.items[watch->recheck_number - 1].elements, checked);
+    return GPUC_DEVICE_IS_WELL(test);
 }

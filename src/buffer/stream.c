@@ -27,7 +27,8 @@ gpuc_impl_stream gpuc_impl_open_stream(const char *file, int line, gpuc_buffer *
                                        const char *want_text, gpuc_tolerance tolerance)
 {
     gpuc_impl_stream stream = GPUC_ZEROED;
-    gpuc_running *test = gpuc_enter_device(file, line, want_text ? "checking a buffer" : "filling a buffer");
+    gpuc_running *test =
+        gpuc_enter_buffer(file, line, buffer, want_text ? "checking a buffer" : "filling a buffer");
     const gpuc_readback readback = gpuc_readback_of(test, buffer, text, want_text, tolerance);
     if (readback.span) {
         gpuc_stream_state *state = GPUC_NEW(gpuc_stream_state, 1);
@@ -35,6 +36,7 @@ gpuc_impl_stream gpuc_impl_open_stream(const char *file, int line, gpuc_buffer *
         state->readback = readback;
         state->filling.span = readback.span;
         state->filling.name = text;
+        stream.buffer = buffer;
         stream.state = gpuc_own(test, GPUC_OWNED_STREAM, state, gpuc_drop_stream);
     }
     gpuc_leave();
@@ -50,7 +52,9 @@ static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_
     const int64_t piece = GPUC_MIN((int64_t)GPUC_MAX(GPUC_STREAM_BYTES / element.size, 1), count);
     const size_t done = (size_t)(stream->end - stream->first);
     test->place = state->place;
-    if (!gpuc_can_use_device(test, fills ? "filling a buffer" : "checking a buffer")) return false;
+    if (test->stopped) return false;
+    if (!GPUC_IS_ON_HOST(readback->span->storage))
+        test->doing = fills ? "filling a buffer" : "checking a buffer";
     if (readback->span->storage->freed) return gpuc_stop(test, "%s has been freed", state->filling.name);
     if (!state->memory) {
         if (!(fills ? gpuc_start_filling(test, &state->filling, element)
@@ -71,7 +75,7 @@ static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_
 bool gpuc_impl_stream_next(gpuc_impl_stream *stream, gpuc_element element)
 {
     if (!stream->state) return false;
-    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_running *test = gpuc_enter_for(NULL, 0, stream->buffer);
     gpuc_stream_state *state =
         test ? (gpuc_stream_state *)gpuc_find_owned(test, GPUC_OWNED_STREAM, stream->state,
                                                     "a thread's GPUC_FILL or GPUC_EXPECT_EACH")

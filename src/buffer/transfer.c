@@ -2,6 +2,7 @@
 #include "src/device/helper_kernel.h"
 #include "src/verify/poison.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Where a window that starts at `first` ends. It takes in the padding after its last element. */
@@ -10,9 +11,8 @@ static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
     const gpuc_storage *storage = cursor->storage;
     /* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
     const size_t bytes = gpuc_suits_helper_kernels(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
-    const int64_t place = (int64_t)((gpuc_offset_of(storage, first) + bytes) / storage->element.size);
-    const int64_t reach =
-        place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
+    const size_t place = gpuc_offset_of(storage, first) + bytes;
+    const int64_t reach = place < storage->bytes ? gpuc_index_at(storage, (int64_t)place) : storage->count;
     return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);
 }
 
@@ -27,14 +27,29 @@ static gpuc_cursor gpuc_cursor_over(gpuc_storage *storage, int64_t first, int64_
     cursor.storage = storage;
     cursor.next = cursor.window_first = cursor.window_end = first;
     cursor.end = first + count;
+    cursor.size = storage->element.size;
+    if (!GPUC_IS_ON_HOST(storage)) return cursor;
+    cursor.is_direct = true;
+    cursor.data = (char *)storage->block->memory + (size_t)first * cursor.size;
+    cursor.window_end = cursor.end;
+    return cursor;
+}
+
+gpuc_cursor gpuc_start_in_memory(gpuc_running *test, const gpuc_span *span)
+{
+    gpuc_cursor cursor = gpuc_cursor_over(span->storage, span->first, span->count);
+    cursor.size = span->element.size;
+    cursor.is_direct = true;
+    cursor.data = cursor.owned = (char *)malloc((size_t)span->count * cursor.size + 1);
+    cursor.window_end = cursor.data ? cursor.end : cursor.next;
+    if (!cursor.data) gpuc_stop(test, "there is no host memory for a copy of a view's elements");
     return cursor;
 }
 
 static size_t gpuc_take_piece(gpuc_cursor *cursor, size_t most)
 {
     const size_t count = GPUC_MIN((size_t)(cursor->window_end - cursor->next), most);
-    cursor->piece =
-        cursor->data + (size_t)(cursor->next - cursor->window_first) * cursor->storage->element.size;
+    cursor->piece = cursor->data + (size_t)(cursor->next - cursor->window_first) * cursor->size;
     cursor->next += (int64_t)count;
     return count;
 }
@@ -43,7 +58,9 @@ void gpuc_close_cursor(gpuc_cursor *cursor)
 {
     gpuc_release_staging(cursor->staging);
     gpuc_release_staging(cursor->coming);
+    free(cursor->owned);
     cursor->staging = cursor->coming = NULL;
+    cursor->owned = NULL;
 }
 
 /* The part of one row that lies in a window: its offset there without and with padding, its size, and the
@@ -52,23 +69,24 @@ typedef struct {
     size_t packed, spread, bytes, padding;
 } gpuc_row_part;
 
-static gpuc_row_part gpuc_row_in_window(const gpuc_storage *storage, int64_t first, int64_t end, int64_t row)
+static gpuc_row_part gpuc_row_in_window(const gpuc_storage *storage, size_t start, int64_t first, int64_t end,
+                                        int64_t row)
 {
     const size_t size = storage->element.size;
     const int64_t row_end = (row + 1) * storage->columns;
     const int64_t from = GPUC_MAX(first, row_end - storage->columns), to = GPUC_MIN(end, row_end);
-    const gpuc_row_part part = {(size_t)(from - first) * size, gpuc_bytes_between(storage, first, from),
-                                (size_t)(to - from) * size,
-                                to == row_end ? (size_t)(storage->pitch - storage->columns) * size : 0};
+    const size_t offset = gpuc_offset_of(storage, from), bytes = (size_t)(to - from) * size;
+    const gpuc_row_part part = {(size_t)(from - first) * size, offset - start, bytes,
+                                gpuc_offset_of(storage, to) - offset - bytes};
     return part;
 }
 
 static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
 {
-    if (storage->pitch == storage->columns) return;
+    if (!GPUC_HAS_GAPS(storage)) return;
     const size_t start = gpuc_offset_of(storage, first);
     for (int64_t row = (end - 1) / storage->columns; row >= first / storage->columns; row--) {
-        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const gpuc_row_part part = gpuc_row_in_window(storage, start, first, end, row);
         const size_t after = part.spread + part.bytes;
         memmove(data + part.spread, data + part.packed, part.bytes);
         gpuc_guard_fill(storage->guard, (int64_t)(start + after), data + after, part.padding);
@@ -78,10 +96,10 @@ static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t fi
 void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end,
                     gpuc_guard_damage *damage)
 {
-    if (storage->pitch == storage->columns) return;
+    if (!GPUC_HAS_GAPS(storage)) return;
     const size_t start = gpuc_offset_of(storage, first);
     for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
-        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const gpuc_row_part part = gpuc_row_in_window(storage, start, first, end, row);
         const size_t after = part.spread + part.bytes;
         if (damage)
             gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
@@ -89,20 +107,20 @@ void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int6
     }
 }
 
-static bool gpuc_send_guard(gpuc_storage *storage, int64_t offset)
+static bool gpuc_send_guard(gpuc_storage *storage, int64_t offset, size_t bytes)
 {
-    if (storage->guard_bytes == 0) return true;
-    gpuc_staging *staging = gpuc_acquire_staging(storage->block->context, storage->guard_bytes);
+    if (bytes == 0) return true;
+    gpuc_staging *staging = gpuc_acquire_staging(storage->block->context, bytes);
     if (!staging) return false;
-    gpuc_guard_fill(storage->guard, offset, staging->data, storage->guard_bytes);
+    gpuc_guard_fill(storage->guard, offset, staging->data, bytes);
     return gpuc_queue_upload(staging, storage->block, (size_t)(offset + (int64_t)storage->guard_bytes));
 }
 
-static bool gpuc_send_guards(gpuc_storage *storage)
+bool gpuc_send_guards(gpuc_storage *storage)
 {
     storage->fresh = false;
-    return gpuc_send_guard(storage, -(int64_t)storage->guard_bytes) &&
-           gpuc_send_guard(storage, (int64_t)storage->bytes);
+    return gpuc_send_guard(storage, -(int64_t)storage->guard_bytes, storage->guard_bytes) &&
+           gpuc_send_guard(storage, (int64_t)storage->bytes, storage->guard_after);
 }
 
 gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first, int64_t count)
@@ -110,8 +128,10 @@ gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_
     if (storage->fresh) storage->sound_after = test->last_launch.number;
     if (count < storage->count)
         gpuc_prepare(test, storage);
-    else if (storage->fresh && !gpuc_is_small(storage))
+    else if (storage->fresh && (!gpuc_is_small(storage) || count == 0 || GPUC_IS_ON_HOST(storage)))
         gpuc_send_guards(storage);
+    gpuc_forget_contents(storage);
+    storage->known_after = test->last_launch.number;
     return gpuc_cursor_over(storage, first, count);
 }
 
@@ -123,11 +143,15 @@ static void gpuc_send_window(gpuc_cursor *writer)
             GPUC_MIN((size_t)writer->next * storage->element.size, (size_t)GPUC_HEAD_BYTES);
         memcpy(storage->history.head, writer->data, storage->history.head_bytes);
     }
+    if (gpuc_is_small(storage) && writer->window_end - writer->window_first == storage->count)
+        gpuc_learn_contents(storage, writer->data);
     gpuc_spread_rows(storage, writer->data, writer->window_first, writer->window_end);
     const size_t margin = (size_t)(writer->data - writer->staging->data);
-    gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->staging->data, margin);
-    gpuc_guard_fill(storage->guard, (int64_t)storage->bytes,
-                    writer->staging->data + writer->staging->bytes - margin, margin);
+    if (storage->fresh) {
+        gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->staging->data, margin);
+        gpuc_guard_fill(storage->guard, (int64_t)storage->bytes, writer->data + storage->bytes,
+                        storage->guard_after);
+    }
     gpuc_queue_upload(writer->staging, storage->block,
                       storage->guard_bytes + gpuc_offset_of(storage, writer->window_first) - margin);
     writer->staging = NULL;
@@ -139,13 +163,14 @@ size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)
     const gpuc_storage *storage = writer->storage;
     if (writer->staging && writer->next == writer->window_end) gpuc_send_window(writer);
     if (writer->next == writer->end || most == 0) return 0;
-    if (!writer->staging) {
+    if (!writer->staging && !writer->is_direct) {
         /* Small fresh storage goes in one write, with its guards. */
-        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
+        const size_t margin = storage->fresh ? storage->guard_bytes : 0,
+                     guards = storage->fresh ? margin + storage->guard_after : 0;
         writer->window_first = writer->next;
         writer->window_end = gpuc_window_end(writer, writer->next);
         const size_t bytes = gpuc_bytes_between(storage, writer->next, writer->window_end);
-        writer->staging = gpuc_acquire_staging(storage->block->context, bytes + 2 * margin);
+        writer->staging = gpuc_acquire_staging(storage->block->context, bytes + guards);
         if (!writer->staging) return 0;
         writer->data = writer->staging->data + margin;
     }
@@ -154,7 +179,7 @@ size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)
 
 static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storage, void *to, size_t bytes)
 {
-    if (storage->guard.byte)
+    if (storage->guard.is_plain)
         memset(to, storage->guard.byte, bytes);
     else
         gpuc_poison_fill(storage->element.type, test->run.flipped, to, bytes);
@@ -163,7 +188,7 @@ static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storag
 void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer)
 {
     for (size_t count; (count = gpuc_next_to_write(writer, SIZE_MAX)) != 0;)
-        gpuc_put_poison(test, writer->storage, writer->piece, count * writer->storage->element.size);
+        gpuc_put_poison(test, writer->storage, writer->piece, count * writer->size);
 }
 
 bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
@@ -172,16 +197,18 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     storage->sound_after = test->last_launch.number;
     storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
     gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
+    if (test->run.reason == GPUC_RUN_WITHOUT_POISON && !GPUC_HAS_GAPS(storage))
+        return gpuc_send_guards(storage);
     /* The device fills four bytes at a time. The back guard then covers what that writes past the end. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;
-    if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
-        rounded <= storage->bytes + storage->guard_bytes &&
+    if (!gpuc_is_small(storage) && !GPUC_HAS_GAPS(storage) &&
+        rounded <= storage->bytes + storage->guard_after &&
         gpuc_fill_block(storage->block, storage->guard_bytes, rounded, storage->poison))
         return gpuc_send_guards(storage);
 
     gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
     gpuc_write_poison(test, &writer);
-    return test->session->status == GPUC_OK;
+    return GPUC_DEVICE_IS_WELL(test);
 }
 
 gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)
@@ -205,9 +232,10 @@ gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy, int64_t first
 static gpuc_staging *gpuc_queue_window(const gpuc_cursor *reader, int64_t first)
 {
     const gpuc_storage *storage = reader->storage;
-    if (first == reader->end) return NULL;
+    if (first == reader->end || reader->is_direct) return NULL;
+    const size_t offset = gpuc_offset_of(storage, first);
     return gpuc_queue_download(reader->copy ? reader->copy : storage->block,
-                               (reader->copy ? 0 : storage->guard_bytes) + gpuc_offset_of(storage, first),
+                               reader->copy ? offset - reader->copy_start : offset + storage->guard_bytes,
                                gpuc_bytes_between(storage, first, gpuc_window_end(reader, first)),
                                storage->poison);
 }

@@ -5,11 +5,32 @@
 
 enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
 
+#define GPUC_IS_FENCED(kind) ((kind) == GPUC_BLOCK_FENCE_AFTER || (kind) == GPUC_BLOCK_FENCE_BEFORE)
+
+bool gpuc_may_fence(const gpuc_session *session)
+{
+    return GPUC_HAS_LATER_SLOT(session, allocate_fenced);
+}
+
+static bool gpuc_allocate_fenced(gpuc_block *block)
+{
+    gpuc_context *context = block->context;
+    if (!gpuc_may_fence(context->session) ||
+        !gpuc_begin_call(context, "allocate %zu bytes at a fence", block->capacity))
+        return false;
+    const gpuc_fence fence = block->kind == GPUC_BLOCK_FENCE_AFTER ? GPUC_FENCE_AFTER : GPUC_FENCE_BEFORE;
+    /* The test has passed in ordinary memory, so a refusal of this kind must not fail it. */
+    return gpuc_ignore_refusal(context->session,
+                               GPUC_CALL_OR_SKIP(context, allocate_fenced, context->handle, block->capacity,
+                                                 fence, &block->memory, &block->fenced));
+}
+
 static bool gpuc_allocate_block(gpuc_block *block)
 {
     gpuc_context *context = block->context;
     gpuc_session *session = context->session;
     const size_t bytes = block->capacity;
+    if (GPUC_IS_FENCED(block->kind)) return gpuc_allocate_fenced(block);
     if (block->kind == GPUC_BLOCK_SHARED)
         return gpuc_begin_call(context, "allocate %zu bytes of shared memory", bytes) &&
                GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
@@ -48,10 +69,34 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
         return spare;
     }
 
-    gpuc_block block = {context, kind, NULL, NULL, capacity, reusable ? pool : NULL, NULL, {NULL, 0, 0}};
+    gpuc_block block = {context, kind,        NULL, NULL, NULL, capacity, reusable ? pool : NULL,
+                        NULL,    {NULL, 0, 0}};
     if (!gpuc_allocate_block(&block)) return NULL;
     if (kind == GPUC_BLOCK_SHARED) block.address = block.memory;
     if (kind != GPUC_BLOCK_STAGING) context->allocated_bytes += capacity;
+    return (gpuc_block *)(void *)gpuc_copy_bytes(&block, sizeof block);
+}
+
+gpuc_block *gpuc_take_spare_block(gpuc_context *context, size_t bytes)
+{
+    const uint64_t memory = context->session->info.memory_bytes;
+    if (memory && context->allocated_bytes + bytes > memory / 2) return NULL;
+    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
+    gpuc_ignore_refusal(context->session, block != NULL);
+    return block;
+}
+
+gpuc_block *gpuc_adopt_block(gpuc_context *context, void *memory, size_t bytes)
+{
+    gpuc_block block = GPUC_ZEROED;
+    block.context = context;
+    block.kind = context ? GPUC_BLOCK_ADOPTED : GPUC_BLOCK_HOST;
+    block.memory = memory;
+    block.capacity = bytes;
+    if (context && GPUC_HAS_LATER_SLOT(context->session, adopt_memory) &&
+        !(gpuc_begin_call(context, "adopt %zu bytes of %p", bytes, memory) &&
+          GPUC_CALL_OR_SKIP(context, adopt_memory, context->handle, memory, bytes, &block.address)))
+        return NULL;
     return (gpuc_block *)(void *)gpuc_copy_bytes(&block, sizeof block);
 }
 
@@ -62,7 +107,11 @@ static void gpuc_destroy_block(gpuc_block *block)
         free(block->memory);
     } else if (block->kind == GPUC_BLOCK_STAGING) {
         gpuc_release(context, GPUC_HANDLE_STAGING_MEMORY, block->memory);
-    } else {
+    } else if (block->kind == GPUC_BLOCK_ADOPTED) {
+        gpuc_release(context, GPUC_HANDLE_VIEW, block->view);
+        if (GPUC_HAS_LATER_SLOT(context->session, adopt_memory))
+            gpuc_release(context, GPUC_HANDLE_MEMORY, block->memory);
+    } else if (context) {
         gpuc_release(context, GPUC_HANDLE_VIEW, block->view);
         gpuc_release(context,
                      block->kind == GPUC_BLOCK_SHARED ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
@@ -109,10 +158,15 @@ gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
     return region;
 }
 
-/* Whether the block's handle is an address, so that a view is only a sum. */
-static bool gpuc_is_address(const gpuc_block *block)
+bool gpuc_makes_views(const gpuc_session *session)
 {
-    return block->kind == GPUC_BLOCK_SHARED || !block->context->session->backend->create_view;
+    return session->backend->create_view != NULL;
+}
+
+bool gpuc_is_address(const gpuc_block *block)
+{
+    return block->address == block->memory || block->kind == GPUC_BLOCK_HOST ||
+           !gpuc_makes_views(block->context->session);
 }
 
 bool gpuc_can_view(const gpuc_block *block, size_t offset)
@@ -145,7 +199,10 @@ void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes)
 bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern)
 {
     gpuc_context *context = block->context;
-    if (block->kind == GPUC_BLOCK_SHARED || !context->session->backend->fill) return false;
+    /* The fill's address must be a multiple of four too. */
+    if (block->kind == GPUC_BLOCK_SHARED || block->kind >= GPUC_BLOCK_ADOPTED ||
+        (uintptr_t)block->fenced % 4 || !context->session->backend->fill)
+        return false;
     if (!gpuc_begin_call(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context),
                                               gpuc_region_of(block, offset, bytes), pattern);

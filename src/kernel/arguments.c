@@ -1,4 +1,5 @@
 #include "src/kernel/arguments.h"
+#include "src/kernel/slices.h"
 #include "src/verify/number.h"
 
 #include <inttypes.h>
@@ -209,11 +210,7 @@ static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg 
     if (argument->kind != GPUC_ARG_BUFFER) return NULL;
     if (!argument->pointer) return "it is NULL, not a buffer";
     if (!span) return "it is not a buffer of this test; what a test makes ends with it";
-    if (span->storage->freed) return "it has been freed";
-    if (span->storage->block->context != test->queue->context) return "the buffer belongs to another context";
-    if (span->storage->global) return "kernels reach a device global by its name";
-    if (span->storage->image && !gpuc_is_whole(span)) return "an image can only be passed whole";
-    return NULL;
+    return gpuc_why_unfit(test, span);
 }
 
 /* Stops the test with a message that names the argument and its parameter. Frees the reason. */

@@ -1,4 +1,5 @@
 /* Launches a kernel: turns the test's arguments into the backend's, and marks buffers for inspection. */
+#include "src/buffer/constants.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/recorder.h"
 #include "src/buffer/reuse.h"
@@ -182,6 +183,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     const bool is_watched =
         !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES) && !test->session->expects_refusal;
     if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;
+    if (!gpuc_watch_constants(test, call, &use.launch)) return;
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;

@@ -1,13 +1,11 @@
 #include "src/kernel/native.h"
 #include "include/device.h"
 #include "src/buffer/inspect.h"
-#include "src/buffer/transfer.h"
 #include "src/device/holding.h"
 #include "src/device/session.h"
 #include "src/kernel/kernels.h"
 #include "src/kernel/printed.h"
-
-#include <inttypes.h>
+#include "src/kernel/slices.h"
 
 void gpuc_sync(void)
 {
@@ -129,27 +127,6 @@ void *gpuc_native_context(void)
 void *gpuc_native_queue(void)
 {
     return gpuc_native_handle(GPUC_HANDLE_QUEUE);
-}
-
-void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
-{
-    gpuc_storage *storage = span->storage;
-    if (storage->global || (storage->image && !gpuc_is_whole(span))) {
-        gpuc_stop(test, "a device global, or a part of an image, has no native handle");
-        return NULL;
-    }
-    if (!gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
-        gpuc_stop(test,
-                  "on this device, a slice has a native handle only if it starts at a multiple of %" PRIu32
-                  " bytes",
-                  test->session->info.view_alignment);
-        return NULL;
-    }
-    if (!gpuc_prepare(test, storage) || !gpuc_finish_others(test->session, NULL)) return NULL;
-    storage->native = true;
-    storage->block->pool = NULL; /* the test could keep or alter the handle */
-    gpuc_expose(test, storage);
-    return storage->image ? storage->image : gpuc_span_view(span);
 }
 
 void *gpuc_native_buffer(gpuc_buffer *buffer)

@@ -6,7 +6,5 @@
 
 /* From here on the test can use the device without gpucheck's knowledge. */
 GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
-/* The vendor's handle of a buffer. NULL, with the test stopped, if it has none. */
-GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
 
 #endif

@@ -40,6 +40,9 @@ static bool gpuc_make_rule_for(gpuc_rule *rule, const gpuc_comparison_desc *desc
         gpuc_text_put(why, "there are no elements to compare");
     else if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type)))
         gpuc_text_put(why, "gpuc_complex needs an even number of reals");
+    else if (tolerance.kind == GPUC_WITHIN_COMPLEX && tolerance.any_order)
+        gpuc_text_put(why,
+                      "gpuc_any_order cannot take gpuc_complex: complex numbers have no order to sort by");
     else
         return gpuc_rule_make(rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why);
     return false;

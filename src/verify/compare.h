@@ -4,7 +4,7 @@
 
 #include "include/types.h"
 #include "src/base/memory.h"
-#include "src/base/text.h"
+#include "src/verify/layout.h"
 
 typedef struct {
     int64_t first, count;
@@ -27,7 +27,8 @@ typedef struct {
     bool want_nothing; /* only look for poison, as reading a buffer does */
     gpuc_tolerance tolerance;
     int64_t count;
-    int64_t columns; /* if not 0, places are given as row and column */
+    int64_t columns;           /* if not 0, places are given as row and column */
+    const gpuc_layout *layout; /* if not NULL, as coordinates along its axes instead */
 
     bool got_was_poisoned;   /* false if the host filled all of it: then only the reals are searched */
     bool want_was_poisoned;  /* the same, where the expected values are a buffer too */
@@ -76,7 +77,7 @@ GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *compar
 GPUC_INTERNAL bool gpuc_surely_passes(const gpuc_comparison_desc *desc, const void *got, const void *want,
                                       size_t count);
 
-/* Appends "17", or "row 1, column 7" if `columns` is not 0. */
-GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index);
+/* Appends "17", "row 1, column 7" or "[1, 0, 7]". */
+GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, const gpuc_comparison_desc *desc, int64_t index);
 
 #endif

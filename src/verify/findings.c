@@ -33,6 +33,7 @@ static void gpuc_tell_heading(const gpuc_report_writer *writer)
         return;
     }
     gpuc_text_printf(text, "differ from %s", desc->want_name);
+    if (tolerance->any_order) gpuc_text_put(text, " in any order");
     if (writer->rule->in_pairs) gpuc_text_put(text, " as complex numbers");
     switch (writer->rule->kind) {
     default: break;
@@ -47,19 +48,25 @@ static void gpuc_tell_heading(const gpuc_report_writer *writer)
     }
 }
 
-void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index)
+void gpuc_put_index(gpuc_text *to, const gpuc_comparison_desc *desc, int64_t index)
 {
-    if (columns)
-        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / columns),
-                         (long long)(index % columns));
-    else
+    if (desc->layout) {
+        int64_t coordinates[GPUC_MOST_AXES];
+        for (size_t axis = desc->layout->rank; axis-- > 0; index /= desc->layout->sizes[axis])
+            coordinates[axis] = index % desc->layout->sizes[axis];
+        gpuc_put_coordinates(to, coordinates, desc->layout->rank);
+    } else if (desc->columns) {
+        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / desc->columns),
+                         (long long)(index % desc->columns));
+    } else {
         gpuc_text_printf(to, "%lld", (long long)index);
+    }
 }
 
 static void gpuc_tell_place(const gpuc_report_writer *writer, const char *before, int64_t index)
 {
     gpuc_text_put(writer->text, before);
-    gpuc_put_index(writer->text, writer->desc->columns, index);
+    gpuc_put_index(writer->text, writer->desc, index);
 }
 
 static void gpuc_tell_run(const gpuc_report_writer *writer, const char *before, int64_t first, int64_t last)
@@ -253,12 +260,12 @@ void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *d
     gpuc_tell_holes(&writer, 0);
     gpuc_tell_holes(&writer, 1);
     const size_t without_patterns = report->size;
-    if (complete) gpuc_tell_patterns(&writer);
+    if (complete && !desc->tolerance.any_order) gpuc_tell_patterns(&writer);
     const gpuc_comparison_result *result = &findings->result;
     const bool by_the_mean = desc->all_got && !rule->in_pairs; /* then whole.c decides what is far off */
     findings->result.is_scrambled =
         complete && report->size == without_patterns && !result->unwritten && !result->unexpected_nans &&
-        result->mismatches > 1 &&
+        result->mismatches > 1 && !desc->tolerance.any_order &&
         (by_the_mean || (gpuc_is_far_off(rule, &findings->first) && gpuc_is_far_off(rule, &findings->worst)));
     gpuc_tell_sample(&writer, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)

@@ -31,7 +31,7 @@ static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
 {
     static unsigned char *tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_PERIOD];
     static unsigned char plain[GPUC_GUARD_RUN];
-    if (guard.byte) return (const unsigned char *)memset(plain, guard.byte, sizeof plain);
+    if (guard.is_plain) return (const unsigned char *)memset(plain, guard.byte, sizeof plain);
     const bool real = gpuc_type_is_real(guard.type);
     const size_t unit = real ? gpuc_type_size(guard.type) : 1, period = GPUC_GUARD_PERIOD * unit;
     const uint32_t phase = guard.phase % GPUC_GUARD_PERIOD;
@@ -44,6 +44,13 @@ static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
             memcpy(*table + at, *table, period);
     }
     return *table + (offset % (int64_t)period + (int64_t)period) % (int64_t)period;
+}
+
+uint8_t gpuc_extreme_byte(gpuc_type type, bool greatest)
+{
+    if (type == GPUC_TYPE_E4M3) return greatest ? 0x7e : 0xfe;
+    if (type == GPUC_TYPE_BYTES || gpuc_type_is_real(type)) return greatest ? 0x7b : 0xfb;
+    return (uint8_t)((greatest ? 0xff : 0) ^ (gpuc_format_of(type)->is_signed ? 0x80 : 0));
 }
 
 void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes)

@@ -11,8 +11,13 @@
 typedef struct {
     gpuc_type type;
     uint32_t phase; /* consecutive numbers give different patterns */
-    uint8_t byte;   /* if not 0, the guard is this byte throughout, and has no pattern */
+    bool is_plain;  /* it has no pattern, and is `byte` throughout */
+    uint8_t byte;
 } gpuc_guard;
+
+/* Repeated, this byte is a finite number near the type's greatest or least. For a struct it is one in a float
+ * or a double, and has the same sign in a signed integer. */
+GPUC_INTERNAL uint8_t gpuc_extreme_byte(gpuc_type type, bool greatest);
 
 /* `offset` is in bytes from the buffer's first element, and negative before it. */
 GPUC_INTERNAL void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes);

@@ -7,7 +7,7 @@
 
 static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
 {
-    const gpuc_tolerance tolerance = {kind, false, false, ulp, rel, abs};
+    const gpuc_tolerance tolerance = {kind, false, false, ulp, rel, abs, 0};
     return tolerance;
 }
 
@@ -51,6 +51,12 @@ gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance)
 {
     if (tolerance.kind >= GPUC_WITHIN_ULP && tolerance.kind <= GPUC_WITHIN_CLOSE)
         tolerance.kind = GPUC_WITHIN_COMPLEX;
+    return tolerance;
+}
+
+gpuc_tolerance gpuc_any_order(gpuc_tolerance tolerance)
+{
+    tolerance.any_order = 1;
     return tolerance;
 }
 

@@ -2,7 +2,9 @@
 #include "src/os/float_mode.h"
 #include "src/verify/findings.h"
 #include "src/verify/number.h"
+#include "src/verify/pairing.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A binade is all the doubles with one exponent field. The last holds infinity and NaN. */
@@ -218,7 +220,7 @@ static gpuc_comparison_result gpuc_compare_each(const gpuc_comparison_desc *desc
 static void gpuc_tell_element(gpuc_text *report, const gpuc_comparison_desc *desc, const char *got,
                               const char *want, int64_t index)
 {
-    gpuc_put_index(report, desc->columns, index);
+    gpuc_put_index(report, desc, index);
     gpuc_text_put(report, ": got ");
     gpuc_number_spell(report, desc->got.type, got + (size_t)index * desc->got.size);
     gpuc_text_put(report, ", want ");
@@ -295,10 +297,20 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
 gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got, const void *want,
                                           gpuc_text *report)
 {
-    if (desc->tolerance.kind != GPUC_WITHIN_NMSE) return gpuc_compare_each(desc, got, want, report);
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const gpuc_comparison_result result =
-        gpuc_compare_nmse(desc, (const char *)got, (const char *)want, report);
+    gpuc_comparison_result result = GPUC_ZEROED;
+    void *paired = NULL;
+    if (desc->tolerance.any_order) want = paired = gpuc_pair_up(desc, (const char *)got, (const char *)want);
+    if (!want) {
+        gpuc_text_printf(report, "there is no host memory to sort %s and its expected values",
+                         desc->got_name);
+        result.mismatches = desc->count;
+    } else if (desc->tolerance.kind == GPUC_WITHIN_NMSE) {
+        result = gpuc_compare_nmse(desc, (const char *)got, (const char *)want, report);
+    } else {
+        result = gpuc_compare_each(desc, got, want, report);
+    }
+    free(paired);
     gpuc_os_restore_float_mode(mode);
     return result;
 }

@@ -46,21 +46,21 @@ TWINS(float_for_int)
 }
 
 /* fails: parameter 1 ... of 8 bytes ... of 4 bytes */
-TWINS(int_for_ulong)
+TWINS(float_for_ulong)
 {
-    LAUNCH_EITHER("takes_ulong", 3, UINT64_C(3));
+    LAUNCH_EITHER("takes_ulong", 3.0F, 3);
 }
 
 /* fails: parameter 1 ... of 4 bytes ... of 8 bytes */
 TWINS(int64_for_int)
 {
-    LAUNCH_EITHER("takes_int", INT64_C(3), 3);
+    LAUNCH_EITHER("takes_int", INT64_C(3) << 32, INT64_C(3));
 }
 
 /* fails: parameter 1 ... of 2 bytes ... of 4 bytes */
 TWINS(int_for_short)
 {
-    LAUNCH_EITHER("takes_short", 3, (int16_t)3);
+    LAUNCH_EITHER("takes_short", 3 << 16, 3);
 }
 
 /* fails: parameter 1 ... of 12 bytes ... of 4 bytes */

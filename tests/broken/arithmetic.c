@@ -114,7 +114,7 @@ TWINS(bf16_truncated)
 TWINS(magnitude_keeps_the_sign_of_zero)
 {
     gpuc_buffer *out = GPUC_BUFFER(float, 1);
-    GPUC_LAUNCH(KERNEL("magnitude"), gpuc_1d(1), out, 0x80000000U, bug);
+    GPUC_LAUNCH(KERNEL("magnitude"), gpuc_1d(1), GPUC_VIEW_AS(uint32_t, out), 0x80000000U, bug);
     GPUC_EXPECT_EACH(out, i, 0.0F, gpuc_bits());
 }
 

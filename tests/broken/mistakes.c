@@ -34,7 +34,7 @@ TWINS_EACH(senseless_tolerance, double, bad_margins)
     GPUC_EXPECT_EACH(counting(4), i, i, gpuc_abs(bug ? row : 1));
 }
 
-/* fails: a slice of 0 elements */
+/* fails: there are no elements to compare */
 TWINS(empty_slice)
 {
     GPUC_EXPECT_EACH(gpuc_slice(counting(4), 0, 1 - bug), i, i);

@@ -91,7 +91,7 @@ TWINS(cuda_cpp_with_no_bounds_check)
     GPUC_EXPECT_EACH(out, i, i);
 }
 
-/* fails: elements 32..63 were never written */
+/* fails: it points to real numbers of 4 bytes, and this is a buffer of double */
 TWINS(cuda_cpp_template_of_another_type)
 {
     gpuc_buffer *out = GPUC_BUFFER(double, 64);
