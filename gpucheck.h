@@ -921,6 +921,13 @@ typedef struct {
     uint64_t cluster[3]; /* groups in a cluster, or zeros; needs GPUC_CLUSTERS */
 } gpuc_launch_desc;
 
+/* What a sound kernel cannot notice. */
+typedef struct {
+    bool holds_items, holds_groups; /* apart, in a fixed order */
+    bool last_goes_first;
+    uint32_t local_bytes; /* if not 0, local memory starts out with these four bytes, each eight times over */
+} gpuc_disturbance;
+
 /* What a handle that is given to `release` or `native` stands for. */
 typedef enum {
     GPUC_HANDLE_DEVICE, /* for `native` only, and the handle is a context */
@@ -1064,6 +1071,11 @@ typedef struct {
     /* Waits for the queue, but sets `stalled` and returns once it has made no progress for so long. NULL if
      * nothing can hold a queue back for ever. */
     gpuc_status (*is_stalled)(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
+    /* Comes before each launch of a test's kernel, and makes it run as `how` says, or as written if that is all
+     * zeros. With no kernel, it queues work that fills all local memory. GPUC_ABSENT if the kernel is of a kind
+     * that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C itself. */
+    gpuc_status (*disturb)(void *context, void *queue, void *kernel, const gpuc_launch_desc *desc,
+                           const gpuc_disturbance *how, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
@@ -2146,7 +2158,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2224369342 2104320"
+#define GPUC_CODE_SUM "2330923482 2156871"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7743,14 +7755,18 @@ GPUC_BEGIN_UNOPTIMISED
     X(map, cuMemMap, , (void *, size_t, size_t, uint64_t, uint64_t))                                         \
     X(unmap, cuMemUnmap, , (void *, size_t))                                                                 \
     X(set_access, cuMemSetAccess, , (void *, size_t, const void *, size_t))                                  \
+    X(launch_with_attributes, cuLaunchKernelEx, , (const void *, void *, void **, void **))                  \
+    X(function_name, cuFuncGetName, , (const char **, void *))                                               \
+    X(function_module, cuFuncGetModule, , (void **, void *))                                                 \
     X(parameter_info, cuFuncGetParamInfo, , (void *, size_t, size_t *, size_t *))
 #define GPUC_CU_HIP_CALLS(X)                                                                                 \
     X(take_last_error, , hipGetLastError, (void))                                                            \
     X(set_device, , hipSetDevice, (int))                                                                     \
     X(properties_5, , hipGetDeviceProperties, (void *, int))                                                 \
     X(properties_6, , hipGetDevicePropertiesR0600, (void *, int))
-/* These came with CUDA 12.4 and ROCm 6. */
-#define GPUC_CU_OPTIONAL_CALLS "cuFuncGetParamInfo hipGetDevicePropertiesR0600"
+/* These came with CUDA 11.0, 11.8, 12.3 and 12.4, and ROCm 6. */
+#define GPUC_CU_OPTIONAL_CALLS \
+    "cuFuncGetModule cuLaunchKernelEx cuFuncGetName cuFuncGetParamInfo hipGetDevicePropertiesR0600"
 
 #define GPUC_CU_RTC_CALLS(X)                                                                                 \
     X(create, nvrtcCreateProgram, hiprtcCreateProgram,                                                       \
@@ -7833,10 +7849,16 @@ enum {
     GPUC_CU_ILLEGAL_ADDRESS = 700,
     GPUC_CU_OUT_OF_RESOURCES = 701,
     GPUC_CU_MISALIGNED_ADDRESS = 716,
+    GPUC_CU_LAUNCH_FAILED = 719,
+    GPUC_CU_TOO_MANY_GROUPS = 720,
     GPUC_CU_INVALID_CLUSTER = 912,
 
     GPUC_CU_COMPUTE_MODE = 20,
     GPUC_CU_EXCLUSIVE_PROCESS = 3,
+    GPUC_CU_CAN_COOPERATE = 95,
+    GPUC_CU_CAN_CLUSTER = 120,
+    GPUC_CU_LAUNCH_COOPERATIVE = 2,
+    GPUC_CU_LAUNCH_CLUSTER = 4,
 
     GPUC_CU_FUNCTION_GROUP_ITEMS = 0,
     GPUC_CU_FUNCTION_LOCAL_BYTES = 1,
@@ -7859,6 +7881,18 @@ enum {
     GPUC_CU_TARGET_AT_6 = 1160,
     GPUC_CU_PROPERTIES_BYTES = 2048
 };
+
+/* CUlaunchAttribute and CUlaunchConfig */
+typedef struct {
+    uint64_t kind;
+    unsigned value[16];
+} gpuc_cu_launch_attribute;
+typedef struct {
+    unsigned grid[3], group[3], dynamic_bytes;
+    void *stream;
+    const gpuc_cu_launch_attribute *attributes;
+    unsigned attribute_count;
+} gpuc_cu_launch_config;
 
 /* CUmemAllocationProp */
 typedef struct {
@@ -8115,6 +8149,7 @@ typedef struct {
     void *handle;
     bool primary;
     GPUC_LIST(gpuc_cu_mapping) mappings;
+    void *filler; /* a program that fills shared memory, or NULL */
 } gpuc_cu_context;
 
 typedef struct {
@@ -8133,6 +8168,11 @@ GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char
 #define GPUC_CU_CALL(driver, field, arguments, log)        \
     (gpuc_note_call(GPUC_CU_NAME((driver)->calls, field)), \
      GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log))
+
+/* The same, for a caller that must tell errors apart. */
+#define GPUC_CU_RESULT(result, driver, field, arguments, log) \
+    (gpuc_note_call(GPUC_CU_NAME((driver)->calls, field)),    \
+     GPUC_CU_CHECK(driver, field, (result) = (driver)->calls.field arguments, log))
 
 GPUC_INTERNAL gpuc_status gpuc_cu_open(const gpuc_cu_vendor *vendor, const gpuc_driver_desc *desc,
                                        void **driver, uint32_t *device_count, gpuc_log *log);
@@ -8567,7 +8607,15 @@ typedef struct {
     gpuc_cu_module module;
     GPUC_LIST(void *) retired; /* replaced modules, to which the running test may hold pointers */
     GPUC_LIST(gpuc_cu_kernel *) kernels;
-    bool is_changed; /* its variables may not have their initial values */
+    void *adopted_module; /* the test's own, if it made the kernel; `module` is then empty */
+    bool is_changed;      /* its variables may not have their initial values */
+
+    /* See disturb.h. While the twin is in use, it and `module` have swapped their handles. */
+    struct {
+        void *handle, *waits;
+        bool is_tried, is_in_use, has_barriers;
+    } twin;
+    bool was_ever_changed;
 
     /* OpenCL C only */
     void *range_address; /* NULL if no kernel asks for its range */
@@ -8597,13 +8645,20 @@ GPUC_INTERNAL gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gp
                                               gpuc_log *log);
 /* Does not unload the handle. */
 GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
-/* Finds the range variable and every kernel in the program's present module. */
+/* Makes the twin, or the module as written, the one that has the variables' values and that kernels run in.
+ */
+GPUC_INTERNAL gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log *log);
+/* Copies the variables to another module, and moves the pointers among them along. */
+GPUC_INTERNAL gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log);
+/* Finds the range variable and every kernel in a module that is new to the program. */
 GPUC_INTERNAL gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log);
 /* Builds with no self-test. */
 GPUC_INTERNAL gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_desc *desc,
                                                 void **program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_info *info,
+                                                  gpuc_log *log);
 GPUC_INTERNAL void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel);
 
 /* CUDA C++: makes sure that the module has this kernel, with its parameters known, or this variable. `symbol`
@@ -9215,6 +9270,32 @@ gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc 
     return status;
 }
 
+/* ==== backends/cuda/disturb.h ==== */
+/* Disturbed launches on CUDA. A program's twin is a second module, from PTX with waits and fills. */
+
+/* Half of them come first in the grid, and half last. The others run as written, which bounds the cost. */
+enum { GPUC_CU_HELD_GROUPS = 256 };
+
+/* The start of a twin's variable gpuc_waits. A counter for each warp of each held group follows it. */
+typedef struct {
+    uint32_t middle_groups;        /* how many are not held */
+    uint32_t passes;               /* the number of barriers after which a warp waits */
+    int32_t first_warp, warp_step; /* in cycles */
+    uint32_t local_bytes;
+    uint32_t last_middle;   /* of the groups that share the third of the waits below */
+    int32_t group_waits[5]; /* of the first two groups, those in between, and the last two */
+} gpuc_cu_waits;
+
+#ifndef GPUCHECK_NO_CUDA
+/* Appends a twin's PTX, and returns the number of barriers in it. */
+GPUC_INTERNAL size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed);
+
+/* A slot of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_cu_disturb(void *context, void *queue, void *kernel,
+                                          const gpuc_launch_desc *desc, const gpuc_disturbance *how,
+                                          gpuc_log *log);
+#endif
+
 /* ==== backends/cuda/cuda.c ==== */
 /* The table of slots, and those that are little more than one call. */
 
@@ -9285,12 +9366,11 @@ static gpuc_status gpuc_cu_allocate(void *context, gpuc_memory_kind kind, size_t
     const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
     int result;
     if (kind == GPUC_MEMORY_DEVICE)
-        GPUC_CU_CHECK(driver, allocate, result = driver->calls.allocate(memory, bytes), log);
+        GPUC_CU_RESULT(result, driver, allocate, (memory, bytes), log);
     else if (kind == GPUC_MEMORY_SHARED)
-        GPUC_CU_CHECK(driver, allocate_managed,
-                      result = driver->calls.allocate_managed(memory, bytes, GPUC_CU_ATTACH_GLOBAL), log);
+        GPUC_CU_RESULT(result, driver, allocate_managed, (memory, bytes, GPUC_CU_ATTACH_GLOBAL), log);
     else
-        GPUC_CU_CHECK(driver, allocate_pinned, result = driver->calls.allocate_pinned(memory, bytes, 0), log);
+        GPUC_CU_RESULT(result, driver, allocate_pinned, (memory, bytes, 0), log);
     return result == 0 ? GPUC_OK : result == GPUC_CU_OUT_OF_MEMORY ? GPUC_REJECTED : GPUC_BROKEN;
 }
 
@@ -9331,6 +9411,51 @@ static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, v
     return status ? status : gpuc_cu_build_program(owner, desc, program, log);
 }
 
+/* A kernel's figures are those of the module as written. */
+static gpuc_status gpuc_cu_create_written_kernel(void *program, const char *name, void **kernel,
+                                                 gpuc_kernel_info *info, gpuc_log *log)
+{
+    return gpuc_cu_use_twin((gpuc_cu_program *)program, false, log)
+               ? GPUC_BROKEN
+               : gpuc_cu_create_kernel(program, name, kernel, info, log);
+}
+
+/* Its program has no module, so releasing that unloads nothing of the test's. */
+static gpuc_status gpuc_cu_adopt_kernel(void *context, void *native, gpuc_adopted_kernel *adopted,
+                                        gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_cu_program *program = GPUC_NEW(gpuc_cu_program, 1);
+    gpuc_cu_kernel *kernel = GPUC_NEW(gpuc_cu_kernel, 1);
+    program->context = (gpuc_cu_context *)context;
+    const gpuc_cu_driver *driver = program->context->driver;
+    program->language = adopted->language =
+        driver->vendor->binaries >> GPUC_CUBIN & 1 ? GPUC_CUBIN : GPUC_HSACO;
+    kernel->program = program;
+    kernel->function = native;
+    if (gpuc_cu_describe_kernel(kernel, info, log)) {
+        log->print(log, "it must be a function of a module, and not the address of one in the host's code\n");
+        gpuc_cu_release_kernel(kernel);
+        free(program);
+        return GPUC_REJECTED;
+    }
+    if (!driver->calls.function_name || driver->calls.function_name(&adopted->name, native))
+        adopted->name = "the adopted kernel";
+    if (driver->calls.function_module) driver->calls.function_module(&program->adopted_module, native);
+    adopted->program = program;
+    adopted->kernel = kernel;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_empty_context(gpuc_cu_context *context, gpuc_log *log)
+{
+    gpuc_cu_program *filler = (gpuc_cu_program *)context->filler;
+    if (filler && filler->kernels.count) gpuc_cu_release_kernel(filler->kernels.items[0]);
+    if ((filler && gpuc_cu_release_program(filler, log)) || gpuc_cu_trim_mappings(context, false, log))
+        return GPUC_BROKEN;
+    free(context->mappings.items);
+    return GPUC_OK;
+}
+
 static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
 {
     gpuc_cu_context *owner = (gpuc_cu_context *)context;
@@ -9348,8 +9473,7 @@ static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *h
         status = GPUC_CU_CALL(driver, destroy_stream, (((gpuc_cu_queue *)handle)->stream), log);
         break;
     case GPUC_HANDLE_CONTEXT:
-        if (gpuc_cu_trim_mappings(owner, false, log)) return GPUC_BROKEN;
-        free(owner->mappings.items);
+        if (gpuc_cu_empty_context(owner, log)) return GPUC_BROKEN;
         status = owner->primary ? GPUC_CU_CALL(driver, release_primary, (owner->device->handle), log)
                                 : GPUC_CU_CALL(driver, destroy_context, (owner->handle), log);
         break;
@@ -9364,11 +9488,19 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_DEVICE) return (void *)(intptr_t)((gpuc_cu_context *)handle)->device->handle;
     if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_cu_context *)handle)->handle;
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
-    if (kind != GPUC_HANDLE_KERNEL) return handle;
+    if (kind != GPUC_HANDLE_KERNEL && kind != GPUC_HANDLE_PROGRAM)
+        return kind == GPUC_HANDLE_PLATFORM ? NULL : handle;
+    gpuc_cu_kernel *kernel = kind == GPUC_HANDLE_KERNEL ? (gpuc_cu_kernel *)handle : NULL;
+    gpuc_cu_program *program = kernel ? kernel->program : (gpuc_cu_program *)handle;
+    gpuc_text_log ignored =
+        gpuc_new_text_log(); /* only a broken context fails here, and the next call tells */
+    gpuc_cu_use_twin(program, false, &ignored.log);
+    gpuc_text_free(&ignored.text);
     /* The test may launch the kernel or set its attributes, so the module must be reloaded after it. */
-    gpuc_cu_kernel *kernel = (gpuc_cu_kernel *)handle;
-    kernel->program->is_changed = kernel->program->is_given_out = true;
-    return kernel->function;
+    program->is_changed = program->is_given_out = true;
+    return kernel                   ? kernel->function
+           : program->module.handle ? program->module.handle
+                                    : program->adopted_module;
 }
 
 static gpuc_function gpuc_cu_symbol(void *context, const char *name)
@@ -9406,7 +9538,7 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
     backend->fill = gpuc_cu_fill;
     backend->build = gpuc_cu_build;
     backend->reset_program = gpuc_cu_reset_program;
-    backend->create_kernel = gpuc_cu_create_kernel;
+    backend->create_kernel = gpuc_cu_create_written_kernel;
     backend->copy_global = gpuc_cu_copy_global;
     backend->set_cache_preference = gpuc_cu_set_cache_preference;
     backend->launch = gpuc_cu_launch;
@@ -9418,8 +9550,12 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
     backend->stop_clock = gpuc_cu_stop_clock;
     backend->end_test = gpuc_cu_end_test;
     backend->use_cache = gpuc_cu_use_cache;
-    /* A fault on AMD's GPUs may reset them. */
+    backend->adopt_kernel = gpuc_cu_adopt_kernel;
+    /* A fault on AMD's GPUs may reset them, and their code has no PTX. */
     if (strcmp(backend->name, "cuda") != 0) return backend;
+#ifndef GPUCHECK_NO_CUDA
+    backend->disturb = gpuc_cu_disturb;
+#endif
     backend->allocate_fenced = gpuc_cu_allocate_fenced;
     backend->fault_kind = gpuc_cu_fault_kind;
     return backend;
@@ -9437,6 +9573,9 @@ gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int re
     if (gpuc_cu_forget(driver, result) == 0) return GPUC_OK;
     const char *name = driver->vendor->error_name(driver, result);
     log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
+    if (result == GPUC_CU_LAUNCH_FAILED)
+        log->print(log, "a kernel has trapped; one that syncs its whole grid does so unless its launch is "
+                        "cooperative: use gpuc_cooperative(range)\n");
     return GPUC_BROKEN;
 }
 
@@ -9522,6 +9661,14 @@ static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
     return GPUC_OK;
 }
 
+static bool gpuc_cu_can_launch(const gpuc_cu_device *device, int attribute)
+{
+    const gpuc_cu_calls *calls = &device->driver->calls;
+    int can = 0;
+    return calls->launch_with_attributes && calls->device_attribute(&can, attribute, device->handle) == 0 &&
+           can;
+}
+
 gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
 {
     const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
@@ -9543,6 +9690,8 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     info->capabilities = GPUC_FP64 | GPUC_INT64 | GPUC_INT64_ATOMICS | GPUC_DENORMALS | GPUC_DEVICE_GLOBALS |
                          GPUC_LINEAR_IDS | GPUC_CACHE_PREFERENCE;
     if (found->limits[GPUC_CU_MANAGED]) info->capabilities |= GPUC_SHARED_MEMORY;
+    if (gpuc_cu_can_launch(found, GPUC_CU_CAN_COOPERATE)) info->capabilities |= GPUC_COOPERATIVE;
+    if (gpuc_cu_can_launch(found, GPUC_CU_CAN_CLUSTER)) info->capabilities |= GPUC_CLUSTERS;
     return GPUC_OK;
 }
 
@@ -9588,6 +9737,317 @@ gpuc_status gpuc_cu_activate(void *context, gpuc_log *log)
     return driver->calls.set_device ? GPUC_CU_CALL(driver, set_device, (wanted->device->ordinal), log)
                                     : GPUC_CU_CALL(driver, set_context, (wanted->handle), log);
 }
+#endif
+
+#if !defined(GPUCHECK_NO_CUDA)
+
+/* ==== backends/cuda/disturb.c ==== */
+/* Two neighbouring warps are held apart for longer than a load from memory takes. A warp's waits after
+ * barriers come to at most 2^25 cycles in one launch, which is about 20 ms. */
+enum { GPUC_CU_WARP_CYCLES = 2000, GPUC_CU_MOST_CYCLES = 1 << 25 };
+
+/* Empty for a binary. */
+static const char *gpuc_cu_ptx_to_disturb(const gpuc_cu_program *program)
+{
+    const gpuc_text *code = &program->module.code;
+    if (program->language == GPUC_CUDA_CPP) return gpuc_cu_ptx_of(code);
+    return program->module.info.ptx_target ? code->data : "";
+}
+
+/* A toolkit is often newer than the driver, and most of its PTX needs nothing of the later minor version. */
+static bool gpuc_cu_lower_version(gpuc_text *ptx)
+{
+    char *version = strstr(ptx->data, "\n.version "), *minor = version ? strchr(version + 2, '.') : NULL;
+    if (!minor || minor[1] <= '0' || minor[1] > '9') return false;
+    minor[1]--;
+    return true;
+}
+
+/* Leaves the twin's handle NULL if it cannot stand for the program. */
+static void gpuc_cu_load_twin(gpuc_cu_program *program, const char *ptx, gpuc_log *log)
+{
+    const gpuc_cu_calls *calls = &program->context->driver->calls;
+    gpuc_text adapted = GPUC_ZEROED, disturbed = GPUC_ZEROED;
+    program->twin.is_tried = true;
+    /* A function's address in a variable would lead into the other module, and options for ptxas would be
+     * lost. */
+    if ((program->module.info.variables.count && strstr(ptx, ".callprototype")) ||
+        (program->options && strstr(program->options, "ptxas")))
+        return;
+    if (program->language == GPUC_OPENCL_C && gpuc_cu_adapt_ptx(ptx, &adapted, log)) ptx = adapted.data;
+    program->twin.has_barriers = gpuc_cu_disturb_ptx(ptx, &disturbed) > 0;
+    int result;
+    gpuc_note_call("cuModuleLoadDataEx, of PTX with gpucheck's waits");
+    do
+        result = calls->load(&program->twin.handle, disturbed.data, 0, NULL, NULL);
+    while (result == GPUC_CU_UNSUPPORTED_PTX_VERSION && gpuc_cu_lower_version(&disturbed));
+    size_t size;
+    if (result != 0)
+        program->twin.handle = NULL;
+    else if (calls->variable(&program->twin.waits, &size, program->twin.handle, "gpuc_waits") != 0)
+        program->twin.waits = NULL;
+    gpuc_text_free(&adapted);
+    gpuc_text_free(&disturbed);
+}
+
+static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc_disturbance *how,
+                                        bool has_barriers)
+{
+    gpuc_cu_waits waits = GPUC_ZEROED;
+    uint64_t groups = 1, items = 1;
+    for (size_t d = 0; d < 3; d++) {
+        groups *= desc->size[d] / desc->group[d];
+        items *= desc->group[d];
+    }
+    const int32_t warps = (int32_t)GPUC_MIN((items + 31) / 32, 32), last = (int32_t)GPUC_MIN(groups, 5) - 1;
+    waits.middle_groups = (uint32_t)(GPUC_MAX(groups, (uint64_t)GPUC_CU_HELD_GROUPS) - GPUC_CU_HELD_GROUPS);
+    waits.last_middle = (uint32_t)(GPUC_MAX(groups, 5) - 3);
+    waits.local_bytes = how->local_bytes;
+    if (how->holds_items && warps > 1) {
+        waits.passes = (uint32_t)(GPUC_CU_MOST_CYCLES / GPUC_CU_WARP_CYCLES / warps);
+        waits.first_warp = how->last_goes_first ? (warps - 1) * GPUC_CU_WARP_CYCLES : 0;
+        waits.warp_step = how->last_goes_first ? -GPUC_CU_WARP_CYCLES : GPUC_CU_WARP_CYCLES;
+    }
+    /* Groups must be further apart than the warps of one are, over its first few barriers. */
+    const int32_t span = (8 + warps * (has_barriers ? 12 : 4)) * GPUC_CU_WARP_CYCLES;
+    for (int32_t i = 0; how->holds_groups && last && i <= last; i++)
+        waits.group_waits[i] = (how->last_goes_first ? last - i : i) * (span / last);
+    return waits;
+}
+
+static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_kernel *kernel,
+                                          const gpuc_launch_desc *desc, const gpuc_disturbance *how,
+                                          gpuc_log *log)
+{
+    gpuc_cu_program *program = kernel->program;
+    const char *ptx = gpuc_cu_ptx_to_disturb(program);
+    /* A twin would not share its variables and attributes with a kernel that the test holds. */
+    if (!*ptx || program->is_given_out) return GPUC_ABSENT;
+    if (!how->holds_items && !how->holds_groups && !how->local_bytes)
+        return gpuc_cu_use_twin(program, false, log);
+    if (!program->twin.is_tried) gpuc_cu_load_twin(program, ptx, log);
+    const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
+    if (status) return status;
+    const gpuc_cu_waits waits = gpuc_cu_plan_waits(desc, how, program->twin.has_barriers);
+    return GPUC_CU_CALL(queue->driver, to_device, (program->twin.waits, &waits, sizeof waits, queue->stream),
+                        log);
+}
+
+/* Shared memory keeps what the last kernel left. So this launches the twin of an empty kernel, in groups that
+ * each take all of a multiprocessor's. */
+static gpuc_status gpuc_cu_fill_shared(gpuc_cu_context *context, void *queue, const gpuc_disturbance *how,
+                                       gpuc_log *log)
+{
+    static const char ptx[] =
+        ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry gpuc_fill() { ret; }";
+    const gpuc_program_desc source = {GPUC_PTX, ptx, sizeof ptx - 1, "", NULL};
+    const gpuc_launch_argument all = {GPUC_PASS_LOCAL, NULL, NULL,
+                                      (size_t)context->device->limits[GPUC_CU_LOCAL_BYTES]};
+    gpuc_kernel_info info = GPUC_ZEROED;
+    gpuc_launch_desc desc = GPUC_ZEROED;
+    desc.dimensions = 1;
+    for (size_t d = 0; d < 3; d++) {
+        desc.group[d] = d ? 1 : 1024;
+        desc.size[d] = d ? 1 : 1024 * GPUC_CU_HELD_GROUPS;
+    }
+    desc.arguments = &all;
+    desc.argument_count = 1;
+    gpuc_status status =
+        context->filler ? GPUC_OK : gpuc_cu_build_program(context, &source, &context->filler, log);
+    gpuc_cu_program *program = (gpuc_cu_program *)context->filler;
+    void *kernel = status || !program->kernels.count ? NULL : program->kernels.items[0];
+    if (!status && !kernel) status = gpuc_cu_create_kernel(program, "gpuc_fill", &kernel, &info, log);
+    if (!status)
+        status = gpuc_cu_disturb_kernel((gpuc_cu_queue *)queue, (gpuc_cu_kernel *)kernel, &desc, how, log);
+    return status ? status : gpuc_cu_launch(queue, kernel, &desc, log);
+}
+
+gpuc_status gpuc_cu_disturb(void *context, void *queue, void *kernel, const gpuc_launch_desc *desc,
+                            const gpuc_disturbance *how, gpuc_log *log)
+{
+    return kernel ? gpuc_cu_disturb_kernel((gpuc_cu_queue *)queue, (gpuc_cu_kernel *)kernel, desc, how, log)
+                  : gpuc_cu_fill_shared((gpuc_cu_context *)context, queue, how, log);
+}
+
+/* ==== backends/cuda/disturb_ptx.c ==== */
+/* Rewrites PTX so that a kernel fills its shared memory as it starts, and so that its warps wait, then and
+ * after each barrier. Neither changes what a sound kernel means. No register is held between two waits. */
+
+/* The numbers after gpuc_waits are offsets into gpuc_cu_waits. A name in braces is local to them. */
+#define GPUC_PTX_LINEAR(target, id)                                                      \
+    "mov.u32 gpuc_a, %" id ".z; mov.u32 gpuc_b, %n" id ".y; mov.u32 gpuc_c, %" id ".y; " \
+    "mad.lo.u32 gpuc_a, gpuc_a, gpuc_b, gpuc_c; mov.u32 gpuc_b, %n" id ".x; "            \
+    "mov.u32 gpuc_c, %" id ".x; mad.lo.u32 " target ", gpuc_a, gpuc_b, gpuc_c;\n"
+
+/* clang-format off */
+/* Opens a block, which groups in the middle of the grid skip, and finds the warp's counter. */
+static const char gpuc_ptx_open[] =
+    "\n{ .reg .b32 gpuc_a, gpuc_b, gpuc_c, gpuc_group, gpuc_item, gpuc_items, gpuc_warp, gpuc_bytes;\n"
+    ".reg .b64 gpuc_base, gpuc_at; .reg .pred gpuc_if;\n"
+    GPUC_PTX_LINEAR("gpuc_group", "ctaid")
+    "ld.global.u32 gpuc_b, [gpuc_waits]; sub.u32 gpuc_a, gpuc_group, 128;\n"
+    "setp.lt.u32 gpuc_if, gpuc_a, gpuc_b; @gpuc_if bra gpuc_done;\n"
+    GPUC_PTX_LINEAR("gpuc_item", "tid")
+    "shr.u32 gpuc_warp, gpuc_item, 5; and.b32 gpuc_a, gpuc_group, 255;\n"
+    "mad.lo.u32 gpuc_a, gpuc_a, 32, gpuc_warp; mov.u64 gpuc_base, gpuc_waits;\n"
+    "mad.wide.u32 gpuc_at, gpuc_a, 4, gpuc_base;\n";
+
+/* After a barrier: counts down, and waits no more at 0. */
+static const char gpuc_ptx_count_pass[] =
+    "ld.global.u32 gpuc_a, [gpuc_at+44]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
+    "sub.u32 gpuc_a, gpuc_a, 1; st.global.u32 [gpuc_at+44], gpuc_a; mov.u32 gpuc_c, 0;\n";
+
+/* At the start: sets the counter, and comes to the fills. */
+static const char gpuc_ptx_start[] =
+    "ld.global.u32 gpuc_a, [gpuc_waits+4]; st.global.u32 [gpuc_at+44], gpuc_a;\n"
+    "ld.global.u32 gpuc_bytes, [gpuc_waits+16]; setp.eq.u32 gpuc_if, gpuc_bytes, 0; @gpuc_if bra gpuc_filled;\n"
+    "mov.u32 gpuc_a, %ntid.x; mov.u32 gpuc_b, %ntid.y; mov.u32 gpuc_c, %ntid.z;\n"
+    "mul.lo.u32 gpuc_a, gpuc_a, gpuc_b; mul.lo.u32 gpuc_items, gpuc_a, gpuc_c;\n";
+
+/* Follows the moves of an array's address and size. */
+static const char gpuc_ptx_fill[] =
+    "mov.u32 gpuc_a, gpuc_item;\n"
+    "gpuc_next: .pragma \"nounroll\"; setp.ge.u32 gpuc_if, gpuc_a, gpuc_size; @gpuc_if bra gpuc_full;\n"
+    "shr.u32 gpuc_b, gpuc_a, 3; add.u32 gpuc_b, gpuc_b, gpuc_group; and.b32 gpuc_b, gpuc_b, 3;\n"
+    "prmt.b32 gpuc_b, gpuc_bytes, 0, gpuc_b; add.u32 gpuc_c, gpuc_array, gpuc_a;\n"
+    "st.shared.u8 [gpuc_c], gpuc_b; add.u32 gpuc_a, gpuc_a, gpuc_items; bra gpuc_next;\n"
+    "gpuc_full: }\n";
+
+/* After the fills: finds the group's own wait. */
+static const char gpuc_ptx_find_group[] =
+    "bar.sync 0;\n"
+    "gpuc_filled: ld.global.u32 gpuc_b, [gpuc_waits+20]; max.u32 gpuc_a, gpuc_group, gpuc_b;\n"
+    "sub.u32 gpuc_a, gpuc_a, gpuc_b; min.u32 gpuc_a, gpuc_a, 2; min.u32 gpuc_b, gpuc_group, 2;\n"
+    "add.u32 gpuc_a, gpuc_a, gpuc_b; mad.wide.u32 gpuc_at, gpuc_a, 4, gpuc_base;\n"
+    "ld.global.u32 gpuc_c, [gpuc_at+24];\n";
+
+/* Adds the warp's wait to the cycles in gpuc_c, and spins. A warp reads the clock as one, and so stays whole.
+ * The sum is capped, since another queue's launch may change the words while they are read. */
+static const char gpuc_ptx_wait[] =
+    "ld.global.u32 gpuc_a, [gpuc_waits+8]; ld.global.u32 gpuc_b, [gpuc_waits+12];\n"
+    "mad.lo.s32 gpuc_a, gpuc_warp, gpuc_b, gpuc_a; add.s32 gpuc_c, gpuc_c, gpuc_a; max.s32 gpuc_c, gpuc_c, 0;\n"
+    "mov.u32 gpuc_a, %clock;\n"
+    "gpuc_spin: .pragma \"nounroll\"; mov.u32 gpuc_b, %clock; sub.u32 gpuc_b, gpuc_b, gpuc_a;\n"
+    "setp.lt.u32 gpuc_if, gpuc_b, gpuc_c; @gpuc_if bra gpuc_spin;\n"
+    "gpuc_done: }\n";
+/* clang-format on */
+
+typedef struct {
+    gpuc_ptx_token name;
+    unsigned long bytes; /* never more than it has */
+    bool is_used;
+} gpuc_ptx_array;
+typedef GPUC_LIST(gpuc_ptx_array) gpuc_ptx_arrays;
+
+/* Reads a declaration from its ".shared" on. */
+static void gpuc_ptx_read_array(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
+{
+    gpuc_ptx_array array = {gpuc_ptx_declared(token), 0, false};
+    for (; token.start < array.name.start; token = gpuc_ptx_after(token))
+        if (token.start[0] == '.' && token.start[1] && strchr("usfb", token.start[1]))
+            array.bytes = strtoul(token.start + 2, NULL, 10) / 8;
+    for (const char *at = array.name.end; *at == '['; at++) {
+        char *end;
+        array.bytes *= strtoul(at + 1, &end, 0);
+        if (*(at = end) == ']') continue;
+        array.bytes = 0;
+        break;
+    }
+    *GPUC_PUSH(gpuc_ptx_array, *arrays) = array;
+}
+
+/* Marks the arrays that are named up to the end of the body. Filling another would add it to the kernel. */
+static void gpuc_ptx_mark_arrays(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
+{
+    for (size_t depth = 1; *token.start && depth && arrays->count; token = gpuc_ptx_after(token)) {
+        depth += *token.start == '{';
+        depth -= *token.start == '}';
+        for (size_t i = arrays->count; i-- > 0 && !strchr(".%,;", *token.start);) {
+            const gpuc_ptx_token name = arrays->items[i].name;
+            if (gpuc_ptx_size(name) != gpuc_ptx_size(token) ||
+                memcmp(name.start, token.start, gpuc_ptx_size(name)) != 0)
+                continue;
+            arrays->items[i].is_used = true;
+            break;
+        }
+    }
+}
+
+/* Takes the brace of a kernel's body, and appends what must come before the token that it returns. */
+static gpuc_ptx_token gpuc_ptx_disturb_start(gpuc_ptx_token token, gpuc_ptx_arrays *arrays, gpuc_text *to)
+{
+    const size_t outer = arrays->count;
+    for (token = gpuc_ptx_after(token); *token.start == '.';) {
+        if (gpuc_ptx_is(token, ".shared")) gpuc_ptx_read_array(token, arrays);
+        token = gpuc_ptx_is(token, ".loc") ? gpuc_ptx_token_at(token.end + strcspn(token.end, "\n"))
+                                           : gpuc_ptx_after(gpuc_ptx_find(token, ";"));
+    }
+    gpuc_ptx_mark_arrays(token, arrays);
+#define GPUC_PTX_OPEN_FILL "{ .reg .b32 gpuc_array, gpuc_size; mov.u32 gpuc_array, "
+    gpuc_text_printf(to,
+                     "%s%s" GPUC_PTX_OPEN_FILL "gpuc_dynamic; mov.u32 gpuc_size, %%dynamic_smem_size;\n%s",
+                     gpuc_ptx_open, gpuc_ptx_start, gpuc_ptx_fill);
+    for (gpuc_ptx_array *array = arrays->items; arrays->count && array < arrays->items + arrays->count;
+         array++) {
+        if (array->is_used && array->bytes)
+            gpuc_text_printf(to, GPUC_PTX_OPEN_FILL "%.*s; mov.u32 gpuc_size, %lu;\n%s",
+                             (int)gpuc_ptx_size(array->name), array->name.start, array->bytes, gpuc_ptx_fill);
+        array->is_used = false;
+    }
+    gpuc_text_printf(to, "%s%s", gpuc_ptx_find_group, gpuc_ptx_wait);
+    arrays->count = outer;
+    return token;
+}
+
+/* Whether the instruction lets a warp wait for others. bar.warp.sync does not. */
+static bool gpuc_ptx_is_barrier(gpuc_ptx_token opcode)
+{
+    const bool is_object = gpuc_ptx_is(opcode, "mbarrier");
+    if (!is_object && !gpuc_ptx_is(opcode, "bar") && !gpuc_ptx_is(opcode, "barrier")) return false;
+    const gpuc_ptx_token kind = gpuc_ptx_after(opcode);
+    return is_object ? gpuc_ptx_is(kind, ".try_wait") || gpuc_ptx_is(kind, ".test_wait")
+                     : gpuc_ptx_is(kind, ".sync") || gpuc_ptx_is(kind, ".red") || gpuc_ptx_is(kind, ".cta") ||
+                           gpuc_ptx_is(kind, ".cluster");
+}
+
+size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed)
+{
+    gpuc_ptx_arrays arrays = GPUC_ZEROED;
+    gpuc_text added = GPUC_ZEROED;
+    size_t barriers = 0, depth = 0;
+    for (gpuc_ptx_token token = gpuc_ptx_token_at(ptx); *token.start; token = gpuc_ptx_after(token)) {
+        depth += *token.start == '{' || *token.start == '(';
+        depth -= *token.start == '}' || *token.start == ')';
+        if (depth == 0 && gpuc_ptx_is(token, ".shared")) {
+            gpuc_ptx_read_array(token, &arrays);
+        } else if (gpuc_ptx_is(token, ".address_size")) {
+            token = gpuc_ptx_after(token);
+            gpuc_text_printf(&added,
+                             "\n.extern .shared .align 4 .b8 gpuc_dynamic[];\n"
+                             ".visible .global .align 4 .b8 gpuc_waits[%zu];\n",
+                             sizeof(gpuc_cu_waits) + sizeof(uint32_t[GPUC_CU_HELD_GROUPS][32]));
+        } else if (gpuc_ptx_is(token, ".entry") && *(token = gpuc_ptx_find_body(token)).start == '{') {
+            depth++;
+            token.end = gpuc_ptx_disturb_start(token, &arrays, &added).start;
+        } else if (gpuc_ptx_is_barrier(token)) {
+            token = gpuc_ptx_find(token, ";");
+            gpuc_text_printf(&added, "%s%s%s", gpuc_ptx_open, gpuc_ptx_count_pass, gpuc_ptx_wait);
+            barriers++;
+        }
+        if (!added.size) continue;
+        gpuc_text_append(disturbed, ptx, (size_t)(token.end - ptx));
+        gpuc_text_put(disturbed, added.data);
+        gpuc_text_truncate(&added, 0);
+        ptx = token.end;
+    }
+    gpuc_text_put(disturbed, ptx);
+    gpuc_text_free(&added);
+    free(arrays.items);
+    return barriers;
+}
+#endif
+
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
 /* ==== backends/cuda/fences.c ==== */
 /* Fences by CUDA's virtual memory management: a mapping in the middle of a wide reservation. */
@@ -9686,67 +10146,6 @@ gpuc_fault_kind gpuc_cu_fault_kind(void *context)
 /* ==== backends/cuda/instances.c ==== */
 /* CUDA C++ may be compiled again when a test names a kernel: with probes, to learn parameters that its symbol
  * does not tell, and with the name, in case it is an instance of a template that the module lacks. */
-
-typedef struct {
-    void *from, *to;
-    size_t size;
-} gpuc_cu_move;
-typedef GPUC_LIST(gpuc_cu_move) gpuc_cu_moves;
-
-static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, gpuc_cu_moves *moves,
-                                      gpuc_log *log)
-{
-    const gpuc_cu_driver *driver = program->context->driver;
-    const gpuc_names *variables = &program->module.info.variables;
-    for (size_t i = 0; i < variables->count; i++) {
-        gpuc_cu_move *move = GPUC_PUSH(gpuc_cu_move, *moves);
-        size_t size = 0;
-        int result =
-            driver->calls.variable(&move->from, &move->size, program->module.handle, variables->items[i]);
-        if (result == 0) result = driver->calls.variable(&move->to, &size, to, variables->items[i]);
-        if (result != 0 && result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
-        if (result == 0 && size == move->size) continue;
-        log->print(
-            log, "the value of %s would be lost: name each instance of a template before the first launch\n",
-            variables->items[i]);
-        return GPUC_REJECTED;
-    }
-    return GPUC_OK;
-}
-
-/* Moves each pointer into one of the old module's variables to the same place in the new module's. */
-static void gpuc_cu_relocate(char *bytes, size_t size, const gpuc_cu_moves *moves)
-{
-    for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
-        uintptr_t word;
-        memcpy(&word, bytes + at, sizeof word);
-        for (size_t i = 0; i < moves->count; i++) {
-            const uintptr_t offset = word - (uintptr_t)moves->items[i].from;
-            const uintptr_t moved = (uintptr_t)moves->items[i].to + offset;
-            if (offset < moves->items[i].size) memcpy(bytes + at, &moved, sizeof moved);
-        }
-    }
-}
-
-static gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log)
-{
-    const gpuc_cu_driver *driver = program->context->driver;
-    gpuc_cu_moves moves = GPUC_ZEROED;
-    gpuc_status status = gpuc_cu_plan_moves(program, to, &moves, log);
-    if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
-    for (size_t i = 0; i < moves.count && !status; i++) {
-        const gpuc_cu_move *move = &moves.items[i];
-        char *bytes = GPUC_NEW(char, move->size + 1);
-        status = GPUC_CU_CALL(driver, to_host, (bytes, move->from, move->size, NULL), log);
-        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
-        gpuc_cu_relocate(bytes, move->size, &moves);
-        if (!status) status = GPUC_CU_CALL(driver, to_device, (move->to, bytes, move->size, NULL), log);
-        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
-        free(bytes);
-    }
-    free(moves.items);
-    return status;
-}
 
 void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from)
 {
@@ -10092,7 +10491,7 @@ static gpuc_status gpuc_cu_ask_parameters(gpuc_cu_kernel *kernel, gpuc_log *log)
     return GPUC_OK;
 }
 
-static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_info *info, gpuc_log *log)
+gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_info *info, gpuc_log *log)
 {
     static const int attributes[] = {GPUC_CU_FUNCTION_GROUP_ITEMS, GPUC_CU_FUNCTION_LOCAL_BYTES,
                                      GPUC_CU_FUNCTION_PRIVATE_BYTES, GPUC_CU_FUNCTION_REGISTERS};
@@ -10246,6 +10645,7 @@ static gpuc_status gpuc_cu_allow_dynamic_bytes(gpuc_cu_kernel *kernel, size_t by
     const int result = device->driver->calls.set_function_attribute(
         kernel->function, GPUC_CU_FUNCTION_DYNAMIC_BYTES, (int)bytes);
     if (result == 0) kernel->allowed_dynamic_bytes = bytes;
+    kernel->program->is_changed = true; /* the next test must not find the attribute set */
     if (!GPUC_CU_CHECK(device->driver, set_function_attribute, result, log)) return GPUC_OK;
     return result == GPUC_CU_INVALID_VALUE ? GPUC_REJECTED : GPUC_BROKEN;
 }
@@ -10262,14 +10662,17 @@ static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
         if (device->driver->vendor->quirks & GPUC_CU_GRID_COUNTS_ITEMS)
             most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
         plan->most_groups[d] = most = GPUC_MAX(most, 1);
-        const uint64_t cluster = GPUC_MAX(plan->kernel->declared.cluster[d], 1);
+        const uint64_t declared = plan->kernel->declared.cluster[d];
+        const uint64_t cluster = GPUC_MAX(declared ? declared : desc->cluster[d], 1);
         const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
         if (!opencl && desc->offset[d])
             log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
         else if (groups % cluster)
             log->print(log, "%" PRIu64 " groups in %c do not make whole clusters of %" PRIu64 "\n", groups,
                        "xyz"[d], cluster);
-        else if (!opencl && groups > most)
+        else if (desc->cluster[0] && desc->cluster[d] != cluster)
+            log->print(log, "the kernel requires clusters of %" PRIu64 " in %c\n", cluster, "xyz"[d]);
+        else if ((!opencl || desc->cooperative) && groups > most)
             log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
                        most);
         else if (opencl && device->route->kind->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
@@ -10299,30 +10702,62 @@ static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log 
                         (program->range_address, &plan->range, sizeof plan->range, queue->stream), log);
 }
 
-static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
+/* Gives the driver's error. */
+static int gpuc_cu_call_launch(const gpuc_cu_launch_plan *plan, gpuc_cu_launch_config config, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = plan->queue->driver;
+    const unsigned *grid = config.grid, *group = config.group;
+    const uint64_t *size = plan->desc->cluster;
+    const gpuc_cu_launch_attribute attributes[] = {
+        {GPUC_CU_LAUNCH_COOPERATIVE, {plan->desc->cooperative}},
+        {GPUC_CU_LAUNCH_CLUSTER, {(unsigned)size[0], (unsigned)size[1], (unsigned)size[2]}}};
+    const bool names_cluster = size[0] && !plan->kernel->declared.cluster[0];
+    void *function = plan->kernel->function;
+    int result = 0;
+    config.attributes = attributes;
+    config.attribute_count = names_cluster ? 2 : 1;
+    if (names_cluster && size[0] * size[1] * size[2] > 8) {
+        plan->kernel->program->is_changed = true; /* the next test must not find the attribute set */
+        GPUC_CU_CALL(driver, set_function_attribute, (function, GPUC_CU_FUNCTION_LARGE_CLUSTERS, 1), log);
+    }
+    if (names_cluster || plan->desc->cooperative)
+        GPUC_CU_RESULT(result, driver, launch_with_attributes, (&config, function, plan->arguments, NULL),
+                       log);
+    else
+        GPUC_CU_RESULT(result, driver, launch,
+                       (function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+                        config.dynamic_bytes, config.stream, plan->arguments, NULL),
+                       log);
+    return result;
+}
+
+static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
     const gpuc_code_kernel *declared = &plan->kernel->declared;
     gpuc_cu_range *range = &plan->range;
-    unsigned grid[3], group[3];
+    gpuc_cu_launch_config config = {{0}, {0}, (unsigned)plan->dynamic_bytes, plan->queue->stream, NULL, 0};
     for (int d = 0; d < 3; d++) {
-        grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
-        if (declared->grid_counts_clusters && declared->cluster[d]) grid[d] /= (unsigned)declared->cluster[d];
-        group[d] = (unsigned)plan->desc->group[d];
-        range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
+        config.grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
+        if (declared->grid_counts_clusters && declared->cluster[d])
+            config.grid[d] /= (unsigned)declared->cluster[d];
+        config.group[d] = (unsigned)plan->desc->group[d];
+        range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * config.group[d];
     }
     if (gpuc_cu_send_range(plan, log)) return GPUC_BROKEN;
-    gpuc_note_call(GPUC_CU_NAME(driver->calls, launch));
-    const int result =
-        driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
-                             (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);
-    if (!GPUC_CU_CHECK(driver, launch, result, log)) return GPUC_OK;
-    if (result == GPUC_CU_INVALID_CLUSTER)
-        log->print(log, "the kernel names no size for its clusters, or one that this device cannot run\n");
-    return result == GPUC_CU_INVALID_VALUE || result == GPUC_CU_INVALID_CONFIGURATION ||
-                   result == GPUC_CU_OUT_OF_RESOURCES || result == GPUC_CU_INVALID_CLUSTER
-               ? GPUC_REJECTED
-               : GPUC_BROKEN;
+    switch (gpuc_cu_call_launch(plan, config, log)) {
+    case 0: return GPUC_OK;
+    case GPUC_CU_INVALID_CLUSTER:
+        log->print(log, "the kernel needs gpuc_cluster(range, x, y, z), or this device cannot run clusters "
+                        "of that size\n");
+        return GPUC_REJECTED;
+    case GPUC_CU_TOO_MANY_GROUPS:
+        log->print(log, "the groups of a cooperative launch must all fit on the device at once\n");
+        return GPUC_REJECTED;
+    case GPUC_CU_INVALID_VALUE:
+    case GPUC_CU_INVALID_CONFIGURATION:
+    case GPUC_CU_OUT_OF_RESOURCES: return GPUC_REJECTED;
+    default: return GPUC_BROKEN;
+    }
 }
 
 static bool gpuc_cu_next_part(gpuc_cu_launch_plan *plan)
@@ -11971,7 +12406,7 @@ gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
     return kernel->preference ? gpuc_cu_set_cache_preference(kernel, kernel->preference, log) : GPUC_OK;
 }
 
-gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
+static gpuc_status gpuc_cu_bind_module(gpuc_cu_program *program, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = program->context->driver;
     for (size_t i = 0; i < program->kernels.count; i++)
@@ -11990,6 +12425,38 @@ gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
     return GPUC_OK;
 }
 
+static void gpuc_cu_retire_twin(gpuc_cu_program *program)
+{
+    if (program->twin.handle) *GPUC_PUSH(void *, program->retired) = program->twin.handle;
+    memset(&program->twin, 0, sizeof program->twin);
+}
+
+gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
+{
+    gpuc_cu_retire_twin(program);
+    return gpuc_cu_bind_module(program, log);
+}
+
+static void gpuc_cu_swap_modules(gpuc_cu_program *program)
+{
+    void *other = program->twin.handle;
+    program->twin.handle = program->module.handle;
+    program->module.handle = other;
+    program->twin.is_in_use = !program->twin.is_in_use;
+}
+
+gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log *log)
+{
+    if (program->twin.is_in_use == is_wanted) return GPUC_OK;
+    const bool may_differ =
+        (program->is_changed || program->was_ever_changed) && program->module.info.variables.count;
+    const gpuc_status status =
+        may_differ ? gpuc_cu_move_variables(program, program->twin.handle, log) : GPUC_OK;
+    if (status) return status;
+    gpuc_cu_swap_modules(program);
+    return gpuc_cu_bind_module(program, log);
+}
+
 static gpuc_status gpuc_cu_unload_all(gpuc_cu_program *program, gpuc_log *log)
 {
     gpuc_status status = GPUC_OK;
@@ -12004,6 +12471,7 @@ static gpuc_status gpuc_cu_unload_all(gpuc_cu_program *program, gpuc_log *log)
 
 gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log)
 {
+    gpuc_cu_retire_twin(program);
     const gpuc_status status = gpuc_cu_unload_all(program, log);
     gpuc_cu_free_module(&program->module);
     gpuc_names_free(&program->instances);
@@ -12061,9 +12529,11 @@ gpuc_status gpuc_cu_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *prog
     used->is_given_out = false;
     if (!used->is_changed) return GPUC_OK;
     used->is_changed = false;
+    used->was_ever_changed = true; /* the twin is kept, and gets the values when it is next used */
+    if (used->twin.is_in_use) gpuc_cu_swap_modules(used);
     if (gpuc_cu_unload_all(used, log) || gpuc_cu_load_code(used, &used->module, &used->module.handle, log))
         return GPUC_BROKEN;
-    return gpuc_cu_bind_program(used, log);
+    return gpuc_cu_bind_module(used, log);
 }
 
 /* ==== backends/cuda/route.c ==== */
@@ -12579,6 +13049,70 @@ gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log)
     }
     log->print(log, "%s", gpuc_text_string(route->status ? &route->problem : &route->note));
     return route->status;
+}
+
+/* ==== backends/cuda/variables.c ==== */
+/* Carries the values of a program's variables from one of its modules to another. */
+
+typedef struct {
+    void *from, *to;
+    size_t size;
+} gpuc_cu_move;
+typedef GPUC_LIST(gpuc_cu_move) gpuc_cu_moves;
+
+static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, gpuc_cu_moves *moves,
+                                      gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    const gpuc_names *variables = &program->module.info.variables;
+    for (size_t i = 0; i < variables->count; i++) {
+        gpuc_cu_move *move = GPUC_PUSH(gpuc_cu_move, *moves);
+        size_t size = 0;
+        int result =
+            driver->calls.variable(&move->from, &move->size, program->module.handle, variables->items[i]);
+        if (result == 0) result = driver->calls.variable(&move->to, &size, to, variables->items[i]);
+        if (result != 0 && result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
+        if (result == 0 && size == move->size) continue;
+        log->print(
+            log, "the value of %s would be lost: name each instance of a template before the first launch\n",
+            variables->items[i]);
+        return GPUC_REJECTED;
+    }
+    return GPUC_OK;
+}
+
+/* Moves each pointer into one of the old module's variables to the same place in the new module's. */
+static void gpuc_cu_relocate(char *bytes, size_t size, const gpuc_cu_moves *moves)
+{
+    for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
+        uintptr_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        for (size_t i = 0; i < moves->count; i++) {
+            const uintptr_t offset = word - (uintptr_t)moves->items[i].from;
+            const uintptr_t moved = (uintptr_t)moves->items[i].to + offset;
+            if (offset < moves->items[i].size) memcpy(bytes + at, &moved, sizeof moved);
+        }
+    }
+}
+
+gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    gpuc_cu_moves moves = GPUC_ZEROED;
+    gpuc_status status = gpuc_cu_plan_moves(program, to, &moves, log);
+    if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+    for (size_t i = 0; i < moves.count && !status; i++) {
+        const gpuc_cu_move *move = &moves.items[i];
+        char *bytes = GPUC_NEW(char, move->size + 1);
+        status = GPUC_CU_CALL(driver, to_host, (bytes, move->from, move->size, NULL), log);
+        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+        gpuc_cu_relocate(bytes, move->size, &moves);
+        if (!status) status = GPUC_CU_CALL(driver, to_device, (move->to, bytes, move->size, NULL), log);
+        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+        free(bytes);
+    }
+    free(moves.items);
+    return status;
 }
 #endif
 
@@ -15995,6 +16529,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_adopt_kernel,
         gpuc_cl_set_arguments,
         gpuc_cl_is_stalled,
+        NULL, /* disturb */
     };
     return &backend;
 }
@@ -18563,9 +19098,18 @@ typedef struct {
     char *name;
     void *handle;
     gpuc_kernel_info info;
-    bool has_preference; /* a test set its cache preference, which must be undone for the next */
-    void *test_handle;   /* the gpuc_kernel that a test last got for it */
+    bool has_preference;  /* a test set its cache preference, which must be undone for the next */
+    size_t held_launches; /* in this run */
+    void *test_handle;    /* the gpuc_kernel that a test last got for it */
 } gpuc_built_kernel;
+
+/* A second build of a source, for adverse runs: see src/compile/twin.h. */
+typedef struct {
+    bool is_examined;
+    uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
+    gpuc_text code;
+    gpuc_program *program; /* once this run has used it */
+} gpuc_twin;
 
 struct gpuc_program {
     gpuc_context *context;
@@ -18579,6 +19123,7 @@ struct gpuc_program {
     GPUC_LIST(gpuc_built_kernel *) kernels;
     bool given_out;       /* a test took a native kernel and may have altered it, so the next must rebuild */
     uint64_t test_number; /* of its last use */
+    gpuc_twin twin;
 };
 
 GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
@@ -18600,6 +19145,9 @@ GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cac
  * called, whatever came of that. */
 GPUC_INTERNAL bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
                                      const gpuc_launch_desc *desc, bool *reached_driver);
+/* For a kernel that cannot be altered, or that the test launches itself: under GPUC_ADVERSE_LOCAL, queues one
+ * that leaves extreme values in local memory. It records no failure unless the device is broken. */
+GPUC_INTERNAL void gpuc_fill_local_memory(gpuc_device_queue *queue);
 
 /* ==== src/device/staging.h ==== */
 /* Transfers to and from blocks, through staging buffers on the host. They are queued, so that a test needs
@@ -20760,7 +21308,8 @@ typedef struct {
     gpuc_built_kernel *kernel;
     gpuc_launch_argument arguments[12];
     size_t count;
-    bool refused; /* the driver refused the kernel, although the device has all that it needs */
+    gpuc_device_queue *queue; /* NULL for the one that transfers go to */
+    bool refused;             /* the driver refused the kernel, although the device has all that it needs */
 } gpuc_helper_kernel;
 
 /* Whether this much memory is worth a helper kernel on this device. */
@@ -25380,6 +25929,275 @@ size_t gpuc_toolchain_check(const char *text)
     return (size_t)(at + 1 - text);
 }
 
+/* ==== src/compile/twin.h ==== */
+/* The twin of a source in OpenCL C: its ids are mirrored, and its kernels fill their local memory first. This
+ * reads the text with no preprocessor. What it gets wrong makes the twin fail to build, or shows in the
+ * number of a kernel's parameters. */
+
+/* These two take a source followed by its headers. A twin would have its own copies of variables. */
+GPUC_INTERNAL bool gpuc_may_have_variables(const char *text);
+/* Whether it asks for ids, and has no other way to learn the true ones. */
+GPUC_INTERNAL bool gpuc_can_mirror(const char *text, const char *options);
+
+/* Appends the source. With `fills`, a kernel that has local memory gets more parameters: first a uint, the
+ * `local_bytes` of gpuc_disturbance, and after each `local` pointer a uint with its size. Returns the number
+ * of such kernels. */
+GPUC_INTERNAL size_t gpuc_put_twin(gpuc_text *to, const char *code, bool mirrors_items, bool mirrors_groups,
+                                   bool fills);
+
+/* ==== src/compile/twin.c ==== */
+/* A word, a literal or one other character. It is empty at the end of the text. */
+typedef struct {
+    const char *start, *end;
+    int depth; /* of the brackets of any kind around it */
+} gpuc_c_token;
+
+/* The end of a comment, a literal, a word, an escaped character or one other. */
+static const char *gpuc_c_piece_end(const char *at)
+{
+    if (gpuc_starts_with(at, "//")) return at + strcspn(at, "\n");
+    if (gpuc_starts_with(at, "/*")) return strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
+    if (*at == '\\' && at[1]) return at + (gpuc_starts_with(at, "\\\r\n") ? 3 : 2);
+    const char first = *at++;
+    if (first == '"' || first == '\'') {
+        while (*at && *at != '\n' && *at != first)
+            at += at[0] == '\\' && at[1] ? 2 : 1;
+        return at + (*at == first);
+    }
+    while (GPUC_IS_NAME_CHAR(first) && GPUC_IS_NAME_CHAR(*at))
+        at++;
+    return at;
+}
+
+/* Passes over comments and directives. Before the first token, `start` and `end` are the text. */
+static gpuc_c_token gpuc_c_after(gpuc_c_token last)
+{
+    gpuc_c_token token = {last.end, last.end,
+                          last.depth + (last.start < last.end && strchr("([{", *last.start))};
+    for (bool is_directive = false; *token.start; token.start = token.end) {
+        const char first = *token.start;
+        token.end = gpuc_c_piece_end(token.start);
+        is_directive = first == '#' || (is_directive && first != '\n');
+        const bool is_comment = first == '/' && token.end > token.start + 1;
+        if (is_directive || is_comment || first == '\\' || (unsigned char)first <= ' ') continue;
+        token.depth -= strchr(")]}", first) != NULL;
+        break;
+    }
+    return token;
+}
+
+static gpuc_c_token gpuc_c_first(const char *text)
+{
+    const gpuc_c_token before = {text, text, 0};
+    return gpuc_c_after(before);
+}
+
+/* Whether it is one of the words, which are parted by spaces. */
+static bool gpuc_c_is(gpuc_c_token token, const char *words)
+{
+    for (size_t size; *words; words += size + (words[size] == ' ')) {
+        size = strcspn(words, " ");
+        if (token.start + size == token.end && memcmp(token.start, words, size) == 0) return true;
+    }
+    return false;
+}
+
+/* The first of the words from here on that is in no deeper brackets than `depth`, or the end. */
+static gpuc_c_token gpuc_c_find(gpuc_c_token token, const char *words, int depth)
+{
+    while (*token.start && (token.depth > depth || !gpuc_c_is(token, words)))
+        token = gpuc_c_after(token);
+    return token;
+}
+
+bool gpuc_may_have_variables(const char *text)
+{
+    bool is_type = false, is_constant = false;
+    for (gpuc_c_token token = gpuc_c_first(text), last = token; *token.start;
+         token = gpuc_c_after(last = token)) {
+        if (token.depth > 0 && gpuc_c_is(last, "static") && !gpuc_c_is(token, "const constant __constant"))
+            return true;
+        if (token.depth > 0) continue;
+        is_type |= gpuc_c_is(token, "typedef");
+        is_constant |= gpuc_c_is(token, "const constant __constant");
+        const bool ends = *token.start == ';';
+        if (!is_type && !is_constant && (*token.start == '=' || (ends && !gpuc_c_is(last, ") } ;"))))
+            return true;
+        is_type &= !ends;
+        is_constant &= !ends && *token.start != '}';
+    }
+    return false;
+}
+
+bool gpuc_can_mirror(const char *text, const char *options)
+{
+    static const char *const tell_true_ids[] = {"sub_group",      "work_group_scan", "work_group_broadcast",
+                                                "enqueue_kernel", "__spirv",         "__builtin_get_",
+                                                "__asm"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(tell_true_ids); i++)
+        if (strstr(text, tell_true_ids[i]) || strstr(options, tell_true_ids[i])) return false;
+    bool asks = false;
+    for (const char *at = text; (at = strstr(at, "get_")) != NULL; at++) {
+        if (!gpuc_starts_with(at, "get_global_") && !gpuc_starts_with(at, "get_local_") &&
+            !gpuc_starts_with(at, "get_group_id"))
+            continue;
+        const char *word = at;
+        while (word > text && strchr(" \t(", word[-1]))
+            word--;
+        while (word > text && GPUC_IS_LETTER(word[-1]))
+            word--;
+        if (gpuc_c_is(gpuc_c_first(word), "define defined undef ifdef ifndef")) return false;
+        asks = true;
+    }
+    return asks && !strstr(options, "get_");
+}
+
+/* Only whole groups of one size can change places. */
+static void gpuc_put_mirror(gpuc_text *to, bool items, bool groups)
+{
+    static const char *const ids[] = {"local_id", "group_id", "global_id", "local_linear_id",
+                                      "global_linear_id"};
+    gpuc_text_printf(
+        to,
+        "size_t gpuc_mirrored_local_id(uint gpuc_d) {\n"
+        "    return %d && gpuc_d < get_work_dim() ? get_local_size(gpuc_d) - 1 - get_local_id(gpuc_d)\n"
+        "                                         : get_local_id(gpuc_d); }\n"
+        "size_t gpuc_mirrored_group_id(uint gpuc_d) {\n"
+        "    return %d && gpuc_d < get_work_dim() &&\n"
+        "           get_num_groups(gpuc_d) * get_local_size(gpuc_d) == get_global_size(gpuc_d)\n"
+        "               ? get_num_groups(gpuc_d) - 1 - get_group_id(gpuc_d) : get_group_id(gpuc_d); }\n"
+        "size_t gpuc_mirrored_global_id(uint gpuc_d) {\n"
+        "    return get_global_id(gpuc_d) + gpuc_mirrored_local_id(gpuc_d) - get_local_id(gpuc_d) +\n"
+        "           (gpuc_mirrored_group_id(gpuc_d) - get_group_id(gpuc_d)) * get_local_size(gpuc_d); }\n"
+        "#define gpuc_mirrored_local_linear_id() ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * "
+        "get_local_size(0) + get_local_id(0))\n"
+        "#define GPUC_PLACE(d) (get_global_id(d) - get_global_offset(d))\n"
+        "#define gpuc_mirrored_global_linear_id() ((GPUC_PLACE(2) * get_global_size(1) + GPUC_PLACE(1)) * "
+        "get_global_size(0) + GPUC_PLACE(0))\n",
+        items, groups);
+    for (size_t i = 0; i < GPUC_COUNT_OF(ids); i++)
+        gpuc_text_printf(to, "#undef get_%s\n#define get_%s gpuc_mirrored_%s\n", ids[i], ids[i], ids[i]);
+}
+
+static const char gpuc_filling_function[] =
+    "void gpuc_fill_local(local uchar *gpuc_array, uint gpuc_size, uint gpuc_bytes) {\n"
+    "    const uint gpuc_x = get_local_size(0), gpuc_y = max((uint)get_local_size(1), 1u);\n"
+    "    const uint gpuc_group = get_group_id(0) + get_group_id(1) + get_group_id(2);\n"
+    "    for (uint gpuc_i = (get_local_id(2) * gpuc_y + get_local_id(1)) * gpuc_x + get_local_id(0);\n"
+    "         gpuc_i < gpuc_size; gpuc_i += gpuc_x * gpuc_y * max((uint)get_local_size(2), 1u))\n"
+    "        gpuc_array[gpuc_i] = (uchar)(gpuc_bytes >> (gpuc_i / 8 + gpuc_group) % 4 * 8); }\n";
+
+typedef struct {
+    gpuc_text text;     /* the kernel from its first parameter on */
+    const char *copied; /* up to here */
+    gpuc_text fills;    /* that have no place yet */
+    bool has_fills;
+} gpuc_kernel_editor;
+
+static void gpuc_copy_kernel_to(gpuc_kernel_editor *editor, const char *end)
+{
+    gpuc_text_append(&editor->text, editor->copied, (size_t)(end - editor->copied));
+    editor->copied = end;
+}
+
+static void gpuc_place_fills(gpuc_kernel_editor *editor, gpuc_c_token after)
+{
+    if (!editor->fills.size) return;
+    gpuc_copy_kernel_to(editor, after.end);
+    gpuc_text_printf(&editor->text, "%s barrier(CLK_LOCAL_MEM_FENCE);", editor->fills.data);
+    gpuc_text_truncate(&editor->fills, 0);
+    editor->has_fills = true;
+}
+
+/* Goes from the bracket that opens the parameters to the one that closes them. */
+static gpuc_c_token gpuc_size_local_parameters(gpuc_kernel_editor *editor, gpuc_c_token token)
+{
+    bool is_local = false;
+    for (gpuc_c_token name = token; *token.start && (token.depth > 0 || *token.start == '(');) {
+        token = gpuc_c_after(name = token);
+        is_local |= gpuc_c_is(token, "local __local");
+        if (token.depth > 0 && (token.depth > 1 || *token.start != ',')) continue;
+        const int size = (int)(name.end - name.start);
+        if (is_local && GPUC_IS_NAME_CHAR(*name.start)) {
+            gpuc_copy_kernel_to(editor, name.end);
+            gpuc_text_printf(&editor->text, ", uint gpuc_size_of_%.*s", size, name.start);
+            gpuc_text_printf(&editor->fills,
+                             " gpuc_fill_local((local uchar *)%.*s, gpuc_size_of_%.*s, gpuc_bytes);", size,
+                             name.start, size, name.start);
+        }
+        is_local = false;
+    }
+    return token;
+}
+
+/* Goes from `local` to the end of the declaration. */
+static gpuc_c_token gpuc_fill_declared(gpuc_kernel_editor *editor, gpuc_c_token token)
+{
+    const gpuc_c_token end = gpuc_c_find(token, "; * = }", 1);
+    if (*end.start != ';') return token; /* it declares a pointer */
+    while (token.start < end.start) {
+        const gpuc_c_token name = token;
+        const int size = (int)(name.end - name.start);
+        token = gpuc_c_after(token);
+        if (name.depth == 1 && GPUC_IS_NAME_CHAR(*name.start) && gpuc_c_is(token, "[ , ;"))
+            gpuc_text_printf(&editor->fills,
+                             " gpuc_fill_local((local uchar *)&%.*s, sizeof(%.*s), gpuc_bytes);", size,
+                             name.start, size, name.start);
+    }
+    gpuc_place_fills(editor, end);
+    return end;
+}
+
+/* Goes from the bracket that opens the parameters to the end of the kernel. A fill ends in a barrier, which
+ * must not come after a `return` unless one of the kernel's own does. */
+static gpuc_c_token gpuc_edit_kernel(gpuc_kernel_editor *editor, gpuc_c_token token)
+{
+    token = gpuc_c_find(gpuc_size_local_parameters(editor, token), "{ ;", 0);
+    if (*token.start != '{') return token;
+    gpuc_place_fills(editor, token);
+    const char *last_barrier = token.start;
+    for (gpuc_c_token at = gpuc_c_after(token); *at.start && at.depth > 0; at = gpuc_c_after(at))
+        if (gpuc_c_is(at, "barrier work_group_barrier")) last_barrier = at.start;
+    bool may_have_left = false;
+    while (*(token = gpuc_c_after(token)).start && token.depth > 0) {
+        may_have_left |= gpuc_c_is(token, "return goto");
+        if (token.depth == 1 && gpuc_c_is(token, "local __local") &&
+            (!may_have_left || token.start < last_barrier))
+            token = gpuc_fill_declared(editor, token);
+    }
+    return token;
+}
+
+size_t gpuc_put_twin(gpuc_text *to, const char *code, bool mirrors_items, bool mirrors_groups, bool fills)
+{
+    size_t count = 0;
+    if (fills) gpuc_text_put(to, gpuc_filling_function);
+    if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
+    gpuc_text_put(to, "#line 1\n");
+    for (gpuc_c_token token = gpuc_c_first(code);
+         fills && *(token = gpuc_c_find(token, "kernel __kernel", 0)).start;) {
+        token = gpuc_c_find(token, "void", 0);
+        for (gpuc_c_token last = token;
+             *token.start &&
+             (token.depth || *token.start != '(' || *last.start == '(' || gpuc_c_is(last, "__attribute__"));)
+            token = gpuc_c_after(last = token);
+        const char *parameters = token.end;
+        gpuc_kernel_editor editor = GPUC_ZEROED;
+        editor.copied = parameters;
+        token = gpuc_edit_kernel(&editor, token);
+        if (editor.has_fills && !gpuc_c_is(gpuc_c_first(parameters), "void )")) {
+            gpuc_text_append(to, code, (size_t)(parameters - code));
+            gpuc_text_printf(to, "uint gpuc_bytes, %s", editor.text.data);
+            code = editor.copied;
+            count++;
+        }
+        gpuc_text_free(&editor.text);
+        gpuc_text_free(&editor.fills);
+    }
+    gpuc_text_put(to, code);
+    return count;
+}
+
 /* ==== src/compile/workarounds.c ==== */
 static bool gpuc_workarounds_are_off;
 static void (*gpuc_workaround_watcher)(const char *what);
@@ -26096,8 +26914,8 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
     desc.argument_count = helper->count;
     if (!gpuc_begin_call(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
         return false;
-    const bool queued =
-        GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);
+    void *queue = helper->queue ? helper->queue->handle : gpuc_transfer_queue(context);
+    const bool queued = GPUC_CALL_OR_SKIP(context, launch, queue, helper->kernel->handle, &desc);
     return gpuc_end_helper_step(helper, context->session, queued);
 }
 
@@ -26235,6 +27053,246 @@ void gpuc_delay_queue(gpuc_device_queue *queue)
     }
 }
 
+/* ==== src/device/launching.c ==== */
+/* Queues a test's launch, under the run's conditions of order and local memory. A backend may bring those
+ * about itself. Otherwise the launch goes to a twin of the source, if that is OpenCL C. */
+
+enum {
+    GPUC_ADVERSE_ORDER = GPUC_ADVERSE_ITEMS | GPUC_ADVERSE_GROUPS,
+    GPUC_MOST_HELD_LAUNCHES = 64, /* of one kernel in one run, by a backend's waits */
+    GPUC_DRIVERS_LOCAL_BYTES = 15 /* a driver may count a few of its own */
+};
+
+/* Three places in four hold a huge number, or a hugely negative one, of every signed type. The fourth is for
+ * what swallows both: NaN for a product with 0, and 0 for an unsigned minimum. */
+static uint32_t gpuc_local_bytes(const gpuc_session *session)
+{
+    if (!(session->adversity.conditions & GPUC_ADVERSE_LOCAL)) return 0;
+    return session->adversity.round == GPUC_ROUND_HIGH ? 0x7B7BFF7B : 0xE1E100E1;
+}
+
+static void gpuc_mark_useful(gpuc_session *session, uint32_t high, uint32_t low)
+{
+    session->found.useful[GPUC_ROUND_HIGH] |= high;
+    session->found.useful[GPUC_ROUND_LOW] |= low;
+}
+
+static bool gpuc_uses_local_memory(const gpuc_built_kernel *kernel, const gpuc_launch_desc *desc,
+                                   uint64_t beyond)
+{
+    bool uses = kernel->info.local_bytes > beyond;
+    for (size_t i = 0; i < desc->argument_count; i++)
+        uses |= desc->arguments[i].passing == GPUC_PASS_LOCAL;
+    return uses;
+}
+
+static bool gpuc_send(gpuc_device_queue *queue, const gpuc_built_kernel *kernel, const gpuc_launch_desc *desc)
+{
+    return gpuc_begin_call(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
+                           kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)) &&
+           GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);
+}
+
+/* An altered kernel that the driver refuses is no fault of the test's, but the summary must tell of it. */
+static void gpuc_give_up_twin(gpuc_session *session)
+{
+    gpuc_ignore_refusal(session, false);
+    gpuc_work_around(
+        "ran a kernel as written, since it could not be altered to look for races and unset local "
+        "memory");
+}
+
+void gpuc_fill_local_memory(gpuc_device_queue *queue)
+{
+    static const char source[] =
+        "kernel void gpuc_fill(volatile local uint *words, uint count, uint bytes) {\n"
+        "    for (uint i = get_local_id(0); i < count; i += get_local_size(0))\n"
+        "        words[i] = (bytes >> (i / 2 + get_group_id(0)) % 4 * 8 & 255) * 0x01010101; }\n";
+    gpuc_context *context = queue->context;
+    gpuc_session *session = context->session;
+    const gpuc_disturbance how = {false, false, false, gpuc_local_bytes(session)};
+    gpuc_mark_useful(session, GPUC_ADVERSE_LOCAL, GPUC_ADVERSE_LOCAL);
+    if (!how.local_bytes || !gpuc_begin_call(context, "fill local memory")) return;
+    queue->busy = true;
+    if (GPUC_HAS_LATER_SLOT(session, disturb)) {
+        gpuc_ignore_refusal(
+            session, GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, NULL, NULL, &how));
+        return;
+    }
+    /* There are enough groups to reach every compute unit, as a rule. */
+    const uint32_t count = (uint32_t)GPUC_MIN(session->info.local_memory_bytes, 32768) / 4 / 64 * 63;
+    const gpuc_launch_argument words = {GPUC_PASS_LOCAL, NULL, NULL, (size_t)count * 4};
+    gpuc_helper_kernel helper;
+    if (!count || !gpuc_start_helper_kernel(&helper, context, "gpuc_fill", source, "")) return;
+    helper.queue = queue;
+    helper.arguments[helper.count++] = words;
+    GPUC_HELPER_VALUE(&helper, count);
+    GPUC_HELPER_VALUE(&helper, how.local_bytes);
+    gpuc_run_helper_kernel(&helper, (uint64_t)GPUC_MAX(session->info.compute_units, 1) * 16);
+}
+
+/* This and gpuc_send_twin return whether they have queued the launch, and record no failure unless the device
+ * is broken. `relevant` has the conditions that could matter to the launch. */
+static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *kernel,
+                                const gpuc_launch_desc *desc, uint32_t relevant)
+{
+    gpuc_context *context = queue->context;
+    gpuc_session *session = context->session;
+    const uint32_t wanted = session->adversity.conditions & relevant;
+    const bool holds = wanted & GPUC_ADVERSE_ORDER && kernel->held_launches++ < GPUC_MOST_HELD_LAUNCHES;
+    const gpuc_disturbance none = GPUC_ZEROED,
+                           how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
+                                  session->adversity.round == GPUC_ROUND_HIGH,
+                                  wanted & GPUC_ADVERSE_LOCAL ? gpuc_local_bytes(session) : 0};
+    if (GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &how)) {
+        gpuc_mark_useful(session, relevant, relevant);
+        if (!wanted) return false;
+        if (gpuc_send(queue, kernel, desc)) return true;
+    }
+    if (session->status == GPUC_REJECTED) {
+        gpuc_give_up_twin(session);
+        GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &none);
+    }
+    return gpuc_ignore_refusal(session, false);
+}
+
+static void gpuc_examine_source(gpuc_program *program)
+{
+    const gpuc_code *code = &program->code;
+    const gpuc_program_desc desc = {code->language, code->code, code->size, program->options,
+                                    *code->folder ? code->folder : NULL};
+    gpuc_text text = gpuc_new_text("%s", code->code), twin = GPUC_ZEROED;
+    gpuc_put_headers(&text, &desc);
+    /* A GPU runs items and groups at once, so mirrored ids would show nothing there. */
+    if (program->context->session->info.kind == GPUC_DEVICE_CPU &&
+        gpuc_can_mirror(text.data, program->options))
+        program->twin.possible = GPUC_ADVERSE_ORDER;
+    if (gpuc_put_twin(&twin, code->code, false, false, true)) program->twin.possible |= GPUC_ADVERSE_LOCAL;
+    if (gpuc_may_have_variables(text.data)) program->twin.possible = 0;
+    program->twin.is_examined = true;
+    gpuc_text_free(&text);
+    gpuc_text_free(&twin);
+}
+
+/* The twin for this run, or NULL. If it does not build, it is tried without its fills. */
+static gpuc_program *gpuc_get_twin(gpuc_program *program)
+{
+    gpuc_session *session = program->context->session;
+    gpuc_twin *twin = &program->twin;
+    const bool is_low = session->adversity.round == GPUC_ROUND_LOW;
+    while (!twin->program && session->status == GPUC_OK) {
+        uint32_t wanted =
+            session->adversity.conditions & twin->possible & (is_low ? GPUC_ADVERSE_LOCAL : ~0U);
+        if (!wanted) break;
+        /* The second round keeps the first one's mirrors, which have passed, to spare a third build. */
+        if (is_low && twin->conditions & wanted) wanted = twin->conditions;
+        if (wanted != twin->conditions) {
+            gpuc_text_truncate(&twin->code, 0);
+            gpuc_put_twin(&twin->code, program->code.code, wanted & GPUC_ADVERSE_ITEMS,
+                          wanted & GPUC_ADVERSE_GROUPS, wanted & GPUC_ADVERSE_LOCAL);
+            twin->conditions = wanted;
+        }
+        gpuc_code code = program->code;
+        code.code = twin->code.data;
+        code.size = twin->code.size;
+        twin->program = gpuc_get_program(program->context, &code, program->options);
+        if (!twin->program || twin->program->status == GPUC_OK) break;
+        twin->program = NULL;
+        twin->possible &= wanted & GPUC_ADVERSE_LOCAL ? GPUC_ADVERSE_ORDER : 0;
+        gpuc_give_up_twin(session);
+    }
+    return twin->program;
+}
+
+/* Adds the arguments that twin.h describes, and returns how many there are. `sizes` has room for each. */
+static size_t gpuc_add_fill_arguments(const gpuc_launch_desc *desc, uint32_t *sizes, gpuc_launch_argument *to)
+{
+    const gpuc_launch_argument first = {GPUC_PASS_VALUE, NULL, sizes, sizeof *sizes};
+    size_t count = 0;
+    to[count++] = first;
+    for (size_t i = 0; i < desc->argument_count; i++) {
+        to[count++] = desc->arguments[i];
+        if (desc->arguments[i].passing != GPUC_PASS_LOCAL) continue;
+        *++sizes = (uint32_t)desc->arguments[i].size;
+        to[count] = first;
+        to[count++].value = sizes;
+    }
+    return count;
+}
+
+/* A twin may need more registers, and keeps local arrays that the kernel as written does not use. */
+static bool gpuc_twin_fits(const gpuc_session *session, const gpuc_kernel_info *info,
+                           const gpuc_launch_desc *desc)
+{
+    uint64_t bytes = info->local_bytes;
+    for (size_t i = 0; i < desc->argument_count; i++)
+        if (desc->arguments[i].passing == GPUC_PASS_LOCAL) bytes += desc->arguments[i].size;
+    return bytes <= session->info.local_memory_bytes &&
+           (!info->max_group_items ||
+            desc->group[0] * desc->group[1] * desc->group[2] <= info->max_group_items);
+}
+
+static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
+                           const gpuc_launch_desc *desc, uint32_t relevant)
+{
+    gpuc_session *session = queue->context->session;
+    gpuc_program *program = kernel->program;
+    if (program->code.language != GPUC_OPENCL_C || !kernel->info.parameters || !relevant) return false;
+    if (!program->twin.is_examined) gpuc_examine_source(program);
+    const uint32_t possible = relevant & program->twin.possible;
+    gpuc_mark_useful(session, possible, possible & GPUC_ADVERSE_LOCAL);
+    gpuc_program *built = possible & session->adversity.conditions ? gpuc_get_twin(program) : NULL;
+    if (!built) return false;
+
+    const gpuc_built_kernel *twin = gpuc_get_kernel(built, kernel->name);
+    gpuc_launch_desc filling = *desc;
+    gpuc_launch_argument *arguments = GPUC_NEW(gpuc_launch_argument, 2 * desc->argument_count + 1);
+    uint32_t *words = GPUC_NEW(uint32_t, desc->argument_count + 1);
+    words[0] = gpuc_local_bytes(session);
+    filling.arguments = arguments;
+    filling.argument_count = gpuc_add_fill_arguments(desc, words, arguments);
+    /* A macro or a header may have hidden the kernel's local memory, or some of its `local` pointers. */
+    const size_t count = twin ? twin->info.parameter_count : 0;
+    const bool fills = count == filling.argument_count;
+    const bool fits =
+        twin && (fills || count == desc->argument_count) && gpuc_twin_fits(session, &twin->info, desc);
+    if (fits && !fills && gpuc_uses_local_memory(kernel, desc, GPUC_DRIVERS_LOCAL_BYTES))
+        gpuc_fill_local_memory(queue);
+    const bool sent = fits && gpuc_send(queue, twin, fills ? &filling : desc);
+    if (!sent) gpuc_give_up_twin(session);
+    free(arguments);
+    free(words);
+    return sent;
+}
+
+/* A group's size is unknown if the driver picks it. */
+static uint32_t gpuc_relevant_conditions(const gpuc_built_kernel *kernel, const gpuc_launch_desc *desc)
+{
+    const uint64_t items = desc->size[0] * desc->size[1] * desc->size[2];
+    const uint64_t group = desc->group[0] * desc->group[1] * desc->group[2];
+    return (uint32_t)((items > 1 && group != 1 ? GPUC_ADVERSE_ITEMS : 0) |
+                      (items > GPUC_MAX(group, 1) ? GPUC_ADVERSE_GROUPS : 0) |
+                      (gpuc_uses_local_memory(kernel, desc, 0) ? GPUC_ADVERSE_LOCAL : 0));
+}
+
+bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
+                       const gpuc_launch_desc *desc, bool *reached_driver)
+{
+    gpuc_session *session = queue->context->session;
+    if (!gpuc_await_transfers(queue) || !gpuc_activate(queue->context)) return false;
+    *reached_driver = queue->busy = true;
+    if (session->quick || session->verbatim) return gpuc_send(queue, kernel, desc);
+    const uint32_t relevant = session->expects_refusal ? 0 : gpuc_relevant_conditions(kernel, desc);
+    const bool by_backend = GPUC_HAS_LATER_SLOT(session, disturb);
+    if (by_backend ? gpuc_send_disturbed(queue, (gpuc_built_kernel *)(uintptr_t)kernel, desc, relevant)
+                   : gpuc_send_twin(queue, kernel, desc, relevant))
+        return true;
+    if (relevant & GPUC_ADVERSE_LOCAL &&
+        gpuc_uses_local_memory(kernel, desc, by_backend ? 0 : GPUC_DRIVERS_LOCAL_BYTES))
+        gpuc_fill_local_memory(queue);
+    return gpuc_send(queue, kernel, desc);
+}
+
 /* ==== src/device/program.c ==== */
 bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b)
 {
@@ -26266,10 +27324,12 @@ static bool gpuc_reset_program(gpuc_program *program)
 {
     gpuc_context *context = program->context;
     if (program->test_number == context->session->test_number || !program->handle) return true;
+    program->twin.program = NULL;
     gpuc_text_truncate(&program->notes, 0);
     gpuc_text_put(&program->notes, program->log);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_built_kernel *kernel = program->kernels.items[i];
+        kernel->held_launches = 0;
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
     }
     return gpuc_begin_call(context, "reset program %s", program->code.name) &&
@@ -26325,6 +27385,8 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
+    program->twin.possible = 0; /* it would have its own copy of the variable */
+    program->twin.is_examined = true;
     if (!gpuc_begin_call(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
         return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context),
@@ -26342,6 +27404,7 @@ static void gpuc_destroy_program(gpuc_program *program)
     }
     gpuc_release(program->context, GPUC_HANDLE_PROGRAM, program->handle);
     gpuc_text_free(&program->notes);
+    gpuc_text_free(&program->twin.code);
     free((void *)(uintptr_t)program->code.name);
     free((void *)(uintptr_t)program->code.code);
     free((void *)(uintptr_t)program->code.folder);
@@ -26388,17 +27451,6 @@ bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference 
         return false;
     kernel->has_preference = preference != GPUC_PREFER_NONE;
     return true;
-}
-
-bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
-                       const gpuc_launch_desc *desc, bool *reached_driver)
-{
-    if (!gpuc_await_transfers(queue)) return false;
-    if (!gpuc_begin_call(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
-                         kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
-        return false;
-    *reached_driver = queue->busy = true;
-    return GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);
 }
 
 /* ==== src/device/session.c ==== */

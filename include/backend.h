@@ -292,6 +292,13 @@ typedef struct {
     uint64_t cluster[3]; /* groups in a cluster, or zeros; needs GPUC_CLUSTERS */
 } gpuc_launch_desc;
 
+/* What a sound kernel cannot notice. */
+typedef struct {
+    bool holds_items, holds_groups; /* apart, in a fixed order */
+    bool last_goes_first;
+    uint32_t local_bytes; /* if not 0, local memory starts out with these four bytes, each eight times over */
+} gpuc_disturbance;
+
 /* What a handle that is given to `release` or `native` stands for. */
 typedef enum {
     GPUC_HANDLE_DEVICE, /* for `native` only, and the handle is a context */
@@ -435,6 +442,11 @@ typedef struct {
     /* Waits for the queue, but sets `stalled` and returns once it has made no progress for so long. NULL if
      * nothing can hold a queue back for ever. */
     gpuc_status (*is_stalled)(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
+    /* Comes before each launch of a test's kernel, and makes it run as `how` says, or as written if that is all
+     * zeros. With no kernel, it queues work that fills all local memory. GPUC_ABSENT if the kernel is of a kind
+     * that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C itself. */
+    gpuc_status (*disturb)(void *context, void *queue, void *kernel, const gpuc_launch_desc *desc,
+                           const gpuc_disturbance *how, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's

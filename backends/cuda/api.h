@@ -60,14 +60,18 @@
     X(map, cuMemMap, , (void *, size_t, size_t, uint64_t, uint64_t))                                         \
     X(unmap, cuMemUnmap, , (void *, size_t))                                                                 \
     X(set_access, cuMemSetAccess, , (void *, size_t, const void *, size_t))                                  \
+    X(launch_with_attributes, cuLaunchKernelEx, , (const void *, void *, void **, void **))                  \
+    X(function_name, cuFuncGetName, , (const char **, void *))                                               \
+    X(function_module, cuFuncGetModule, , (void **, void *))                                                 \
     X(parameter_info, cuFuncGetParamInfo, , (void *, size_t, size_t *, size_t *))
 #define GPUC_CU_HIP_CALLS(X)                                                                                 \
     X(take_last_error, , hipGetLastError, (void))                                                            \
     X(set_device, , hipSetDevice, (int))                                                                     \
     X(properties_5, , hipGetDeviceProperties, (void *, int))                                                 \
     X(properties_6, , hipGetDevicePropertiesR0600, (void *, int))
-/* These came with CUDA 12.4 and ROCm 6. */
-#define GPUC_CU_OPTIONAL_CALLS "cuFuncGetParamInfo hipGetDevicePropertiesR0600"
+/* These came with CUDA 11.0, 11.8, 12.3 and 12.4, and ROCm 6. */
+#define GPUC_CU_OPTIONAL_CALLS \
+    "cuFuncGetModule cuLaunchKernelEx cuFuncGetName cuFuncGetParamInfo hipGetDevicePropertiesR0600"
 
 #define GPUC_CU_RTC_CALLS(X)                                                                                 \
     X(create, nvrtcCreateProgram, hiprtcCreateProgram,                                                       \
@@ -150,10 +154,16 @@ enum {
     GPUC_CU_ILLEGAL_ADDRESS = 700,
     GPUC_CU_OUT_OF_RESOURCES = 701,
     GPUC_CU_MISALIGNED_ADDRESS = 716,
+    GPUC_CU_LAUNCH_FAILED = 719,
+    GPUC_CU_TOO_MANY_GROUPS = 720,
     GPUC_CU_INVALID_CLUSTER = 912,
 
     GPUC_CU_COMPUTE_MODE = 20,
     GPUC_CU_EXCLUSIVE_PROCESS = 3,
+    GPUC_CU_CAN_COOPERATE = 95,
+    GPUC_CU_CAN_CLUSTER = 120,
+    GPUC_CU_LAUNCH_COOPERATIVE = 2,
+    GPUC_CU_LAUNCH_CLUSTER = 4,
 
     GPUC_CU_FUNCTION_GROUP_ITEMS = 0,
     GPUC_CU_FUNCTION_LOCAL_BYTES = 1,
@@ -176,6 +186,18 @@ enum {
     GPUC_CU_TARGET_AT_6 = 1160,
     GPUC_CU_PROPERTIES_BYTES = 2048
 };
+
+/* CUlaunchAttribute and CUlaunchConfig */
+typedef struct {
+    uint64_t kind;
+    unsigned value[16];
+} gpuc_cu_launch_attribute;
+typedef struct {
+    unsigned grid[3], group[3], dynamic_bytes;
+    void *stream;
+    const gpuc_cu_launch_attribute *attributes;
+    unsigned attribute_count;
+} gpuc_cu_launch_config;
 
 /* CUmemAllocationProp */
 typedef struct {

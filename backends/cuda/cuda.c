@@ -1,5 +1,5 @@
 /* The table of slots, and those that are little more than one call. */
-#include "backends/cuda/program.h"
+#include "backends/cuda/disturb.h"
 #include "src/os/system.h"
 
 #include <limits.h>
@@ -73,12 +73,11 @@ static gpuc_status gpuc_cu_allocate(void *context, gpuc_memory_kind kind, size_t
     const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
     int result;
     if (kind == GPUC_MEMORY_DEVICE)
-        GPUC_CU_CHECK(driver, allocate, result = driver->calls.allocate(memory, bytes), log);
+        GPUC_CU_RESULT(result, driver, allocate, (memory, bytes), log);
     else if (kind == GPUC_MEMORY_SHARED)
-        GPUC_CU_CHECK(driver, allocate_managed,
-                      result = driver->calls.allocate_managed(memory, bytes, GPUC_CU_ATTACH_GLOBAL), log);
+        GPUC_CU_RESULT(result, driver, allocate_managed, (memory, bytes, GPUC_CU_ATTACH_GLOBAL), log);
     else
-        GPUC_CU_CHECK(driver, allocate_pinned, result = driver->calls.allocate_pinned(memory, bytes, 0), log);
+        GPUC_CU_RESULT(result, driver, allocate_pinned, (memory, bytes, 0), log);
     return result == 0 ? GPUC_OK : result == GPUC_CU_OUT_OF_MEMORY ? GPUC_REJECTED : GPUC_BROKEN;
 }
 
@@ -119,6 +118,51 @@ static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, v
     return status ? status : gpuc_cu_build_program(owner, desc, program, log);
 }
 
+/* A kernel's figures are those of the module as written. */
+static gpuc_status gpuc_cu_create_written_kernel(void *program, const char *name, void **kernel,
+                                                 gpuc_kernel_info *info, gpuc_log *log)
+{
+    return gpuc_cu_use_twin((gpuc_cu_program *)program, false, log)
+               ? GPUC_BROKEN
+               : gpuc_cu_create_kernel(program, name, kernel, info, log);
+}
+
+/* Its program has no module, so releasing that unloads nothing of the test's. */
+static gpuc_status gpuc_cu_adopt_kernel(void *context, void *native, gpuc_adopted_kernel *adopted,
+                                        gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_cu_program *program = GPUC_NEW(gpuc_cu_program, 1);
+    gpuc_cu_kernel *kernel = GPUC_NEW(gpuc_cu_kernel, 1);
+    program->context = (gpuc_cu_context *)context;
+    const gpuc_cu_driver *driver = program->context->driver;
+    program->language = adopted->language =
+        driver->vendor->binaries >> GPUC_CUBIN & 1 ? GPUC_CUBIN : GPUC_HSACO;
+    kernel->program = program;
+    kernel->function = native;
+    if (gpuc_cu_describe_kernel(kernel, info, log)) {
+        log->print(log, "it must be a function of a module, and not the address of one in the host's code\n");
+        gpuc_cu_release_kernel(kernel);
+        free(program);
+        return GPUC_REJECTED;
+    }
+    if (!driver->calls.function_name || driver->calls.function_name(&adopted->name, native))
+        adopted->name = "the adopted kernel";
+    if (driver->calls.function_module) driver->calls.function_module(&program->adopted_module, native);
+    adopted->program = program;
+    adopted->kernel = kernel;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_empty_context(gpuc_cu_context *context, gpuc_log *log)
+{
+    gpuc_cu_program *filler = (gpuc_cu_program *)context->filler;
+    if (filler && filler->kernels.count) gpuc_cu_release_kernel(filler->kernels.items[0]);
+    if ((filler && gpuc_cu_release_program(filler, log)) || gpuc_cu_trim_mappings(context, false, log))
+        return GPUC_BROKEN;
+    free(context->mappings.items);
+    return GPUC_OK;
+}
+
 static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
 {
     gpuc_cu_context *owner = (gpuc_cu_context *)context;
@@ -136,8 +180,7 @@ static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *h
         status = GPUC_CU_CALL(driver, destroy_stream, (((gpuc_cu_queue *)handle)->stream), log);
         break;
     case GPUC_HANDLE_CONTEXT:
-        if (gpuc_cu_trim_mappings(owner, false, log)) return GPUC_BROKEN;
-        free(owner->mappings.items);
+        if (gpuc_cu_empty_context(owner, log)) return GPUC_BROKEN;
         status = owner->primary ? GPUC_CU_CALL(driver, release_primary, (owner->device->handle), log)
                                 : GPUC_CU_CALL(driver, destroy_context, (owner->handle), log);
         break;
@@ -152,11 +195,19 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_DEVICE) return (void *)(intptr_t)((gpuc_cu_context *)handle)->device->handle;
     if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_cu_context *)handle)->handle;
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
-    if (kind != GPUC_HANDLE_KERNEL) return handle;
+    if (kind != GPUC_HANDLE_KERNEL && kind != GPUC_HANDLE_PROGRAM)
+        return kind == GPUC_HANDLE_PLATFORM ? NULL : handle;
+    gpuc_cu_kernel *kernel = kind == GPUC_HANDLE_KERNEL ? (gpuc_cu_kernel *)handle : NULL;
+    gpuc_cu_program *program = kernel ? kernel->program : (gpuc_cu_program *)handle;
+    gpuc_text_log ignored =
+        gpuc_new_text_log(); /* only a broken context fails here, and the next call tells */
+    gpuc_cu_use_twin(program, false, &ignored.log);
+    gpuc_text_free(&ignored.text);
     /* The test may launch the kernel or set its attributes, so the module must be reloaded after it. */
-    gpuc_cu_kernel *kernel = (gpuc_cu_kernel *)handle;
-    kernel->program->is_changed = kernel->program->is_given_out = true;
-    return kernel->function;
+    program->is_changed = program->is_given_out = true;
+    return kernel                   ? kernel->function
+           : program->module.handle ? program->module.handle
+                                    : program->adopted_module;
 }
 
 static gpuc_function gpuc_cu_symbol(void *context, const char *name)
@@ -194,7 +245,7 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
     backend->fill = gpuc_cu_fill;
     backend->build = gpuc_cu_build;
     backend->reset_program = gpuc_cu_reset_program;
-    backend->create_kernel = gpuc_cu_create_kernel;
+    backend->create_kernel = gpuc_cu_create_written_kernel;
     backend->copy_global = gpuc_cu_copy_global;
     backend->set_cache_preference = gpuc_cu_set_cache_preference;
     backend->launch = gpuc_cu_launch;
@@ -206,8 +257,12 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
     backend->stop_clock = gpuc_cu_stop_clock;
     backend->end_test = gpuc_cu_end_test;
     backend->use_cache = gpuc_cu_use_cache;
-    /* A fault on AMD's GPUs may reset them. */
+    backend->adopt_kernel = gpuc_cu_adopt_kernel;
+    /* A fault on AMD's GPUs may reset them, and their code has no PTX. */
     if (strcmp(backend->name, "cuda") != 0) return backend;
+#ifndef GPUCHECK_NO_CUDA
+    backend->disturb = gpuc_cu_disturb;
+#endif
     backend->allocate_fenced = gpuc_cu_allocate_fenced;
     backend->fault_kind = gpuc_cu_fault_kind;
     return backend;

@@ -16,6 +16,9 @@ gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int re
     if (gpuc_cu_forget(driver, result) == 0) return GPUC_OK;
     const char *name = driver->vendor->error_name(driver, result);
     log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
+    if (result == GPUC_CU_LAUNCH_FAILED)
+        log->print(log, "a kernel has trapped; one that syncs its whole grid does so unless its launch is "
+                        "cooperative: use gpuc_cooperative(range)\n");
     return GPUC_BROKEN;
 }
 
@@ -101,6 +104,14 @@ static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
     return GPUC_OK;
 }
 
+static bool gpuc_cu_can_launch(const gpuc_cu_device *device, int attribute)
+{
+    const gpuc_cu_calls *calls = &device->driver->calls;
+    int can = 0;
+    return calls->launch_with_attributes && calls->device_attribute(&can, attribute, device->handle) == 0 &&
+           can;
+}
+
 gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
 {
     const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
@@ -122,6 +133,8 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     info->capabilities = GPUC_FP64 | GPUC_INT64 | GPUC_INT64_ATOMICS | GPUC_DENORMALS | GPUC_DEVICE_GLOBALS |
                          GPUC_LINEAR_IDS | GPUC_CACHE_PREFERENCE;
     if (found->limits[GPUC_CU_MANAGED]) info->capabilities |= GPUC_SHARED_MEMORY;
+    if (gpuc_cu_can_launch(found, GPUC_CU_CAN_COOPERATE)) info->capabilities |= GPUC_COOPERATIVE;
+    if (gpuc_cu_can_launch(found, GPUC_CU_CAN_CLUSTER)) info->capabilities |= GPUC_CLUSTERS;
     return GPUC_OK;
 }
 

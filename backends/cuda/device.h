@@ -97,6 +97,7 @@ typedef struct {
     void *handle;
     bool primary;
     GPUC_LIST(gpuc_cu_mapping) mappings;
+    void *filler; /* a program that fills shared memory, or NULL */
 } gpuc_cu_context;
 
 typedef struct {
@@ -115,6 +116,11 @@ GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char
 #define GPUC_CU_CALL(driver, field, arguments, log)        \
     (gpuc_note_call(GPUC_CU_NAME((driver)->calls, field)), \
      GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log))
+
+/* The same, for a caller that must tell errors apart. */
+#define GPUC_CU_RESULT(result, driver, field, arguments, log) \
+    (gpuc_note_call(GPUC_CU_NAME((driver)->calls, field)),    \
+     GPUC_CU_CHECK(driver, field, (result) = (driver)->calls.field arguments, log))
 
 GPUC_INTERNAL gpuc_status gpuc_cu_open(const gpuc_cu_vendor *vendor, const gpuc_driver_desc *desc,
                                        void **driver, uint32_t *device_count, gpuc_log *log);

@@ -58,6 +58,7 @@ static gpuc_status gpuc_cu_allow_dynamic_bytes(gpuc_cu_kernel *kernel, size_t by
     const int result = device->driver->calls.set_function_attribute(
         kernel->function, GPUC_CU_FUNCTION_DYNAMIC_BYTES, (int)bytes);
     if (result == 0) kernel->allowed_dynamic_bytes = bytes;
+    kernel->program->is_changed = true; /* the next test must not find the attribute set */
     if (!GPUC_CU_CHECK(device->driver, set_function_attribute, result, log)) return GPUC_OK;
     return result == GPUC_CU_INVALID_VALUE ? GPUC_REJECTED : GPUC_BROKEN;
 }
@@ -74,14 +75,17 @@ static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
         if (device->driver->vendor->quirks & GPUC_CU_GRID_COUNTS_ITEMS)
             most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
         plan->most_groups[d] = most = GPUC_MAX(most, 1);
-        const uint64_t cluster = GPUC_MAX(plan->kernel->declared.cluster[d], 1);
+        const uint64_t declared = plan->kernel->declared.cluster[d];
+        const uint64_t cluster = GPUC_MAX(declared ? declared : desc->cluster[d], 1);
         const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
         if (!opencl && desc->offset[d])
             log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
         else if (groups % cluster)
             log->print(log, "%" PRIu64 " groups in %c do not make whole clusters of %" PRIu64 "\n", groups,
                        "xyz"[d], cluster);
-        else if (!opencl && groups > most)
+        else if (desc->cluster[0] && desc->cluster[d] != cluster)
+            log->print(log, "the kernel requires clusters of %" PRIu64 " in %c\n", cluster, "xyz"[d]);
+        else if ((!opencl || desc->cooperative) && groups > most)
             log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
                        most);
         else if (opencl && device->route->kind->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
@@ -111,30 +115,62 @@ static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log 
                         (program->range_address, &plan->range, sizeof plan->range, queue->stream), log);
 }
 
-static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
+/* Gives the driver's error. */
+static int gpuc_cu_call_launch(const gpuc_cu_launch_plan *plan, gpuc_cu_launch_config config, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = plan->queue->driver;
+    const unsigned *grid = config.grid, *group = config.group;
+    const uint64_t *size = plan->desc->cluster;
+    const gpuc_cu_launch_attribute attributes[] = {
+        {GPUC_CU_LAUNCH_COOPERATIVE, {plan->desc->cooperative}},
+        {GPUC_CU_LAUNCH_CLUSTER, {(unsigned)size[0], (unsigned)size[1], (unsigned)size[2]}}};
+    const bool names_cluster = size[0] && !plan->kernel->declared.cluster[0];
+    void *function = plan->kernel->function;
+    int result = 0;
+    config.attributes = attributes;
+    config.attribute_count = names_cluster ? 2 : 1;
+    if (names_cluster && size[0] * size[1] * size[2] > 8) {
+        plan->kernel->program->is_changed = true; /* the next test must not find the attribute set */
+        GPUC_CU_CALL(driver, set_function_attribute, (function, GPUC_CU_FUNCTION_LARGE_CLUSTERS, 1), log);
+    }
+    if (names_cluster || plan->desc->cooperative)
+        GPUC_CU_RESULT(result, driver, launch_with_attributes, (&config, function, plan->arguments, NULL),
+                       log);
+    else
+        GPUC_CU_RESULT(result, driver, launch,
+                       (function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+                        config.dynamic_bytes, config.stream, plan->arguments, NULL),
+                       log);
+    return result;
+}
+
+static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
     const gpuc_code_kernel *declared = &plan->kernel->declared;
     gpuc_cu_range *range = &plan->range;
-    unsigned grid[3], group[3];
+    gpuc_cu_launch_config config = {{0}, {0}, (unsigned)plan->dynamic_bytes, plan->queue->stream, NULL, 0};
     for (int d = 0; d < 3; d++) {
-        grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
-        if (declared->grid_counts_clusters && declared->cluster[d]) grid[d] /= (unsigned)declared->cluster[d];
-        group[d] = (unsigned)plan->desc->group[d];
-        range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
+        config.grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
+        if (declared->grid_counts_clusters && declared->cluster[d])
+            config.grid[d] /= (unsigned)declared->cluster[d];
+        config.group[d] = (unsigned)plan->desc->group[d];
+        range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * config.group[d];
     }
     if (gpuc_cu_send_range(plan, log)) return GPUC_BROKEN;
-    gpuc_note_call(GPUC_CU_NAME(driver->calls, launch));
-    const int result =
-        driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
-                             (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);
-    if (!GPUC_CU_CHECK(driver, launch, result, log)) return GPUC_OK;
-    if (result == GPUC_CU_INVALID_CLUSTER)
-        log->print(log, "the kernel names no size for its clusters, or one that this device cannot run\n");
-    return result == GPUC_CU_INVALID_VALUE || result == GPUC_CU_INVALID_CONFIGURATION ||
-                   result == GPUC_CU_OUT_OF_RESOURCES || result == GPUC_CU_INVALID_CLUSTER
-               ? GPUC_REJECTED
-               : GPUC_BROKEN;
+    switch (gpuc_cu_call_launch(plan, config, log)) {
+    case 0: return GPUC_OK;
+    case GPUC_CU_INVALID_CLUSTER:
+        log->print(log, "the kernel needs gpuc_cluster(range, x, y, z), or this device cannot run clusters "
+                        "of that size\n");
+        return GPUC_REJECTED;
+    case GPUC_CU_TOO_MANY_GROUPS:
+        log->print(log, "the groups of a cooperative launch must all fit on the device at once\n");
+        return GPUC_REJECTED;
+    case GPUC_CU_INVALID_VALUE:
+    case GPUC_CU_INVALID_CONFIGURATION:
+    case GPUC_CU_OUT_OF_RESOURCES: return GPUC_REJECTED;
+    default: return GPUC_BROKEN;
+    }
 }
 
 static bool gpuc_cu_next_part(gpuc_cu_launch_plan *plan)

@@ -99,7 +99,7 @@ gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
     return kernel->preference ? gpuc_cu_set_cache_preference(kernel, kernel->preference, log) : GPUC_OK;
 }
 
-gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
+static gpuc_status gpuc_cu_bind_module(gpuc_cu_program *program, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = program->context->driver;
     for (size_t i = 0; i < program->kernels.count; i++)
@@ -118,6 +118,38 @@ gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
     return GPUC_OK;
 }
 
+static void gpuc_cu_retire_twin(gpuc_cu_program *program)
+{
+    if (program->twin.handle) *GPUC_PUSH(void *, program->retired) = program->twin.handle;
+    memset(&program->twin, 0, sizeof program->twin);
+}
+
+gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
+{
+    gpuc_cu_retire_twin(program);
+    return gpuc_cu_bind_module(program, log);
+}
+
+static void gpuc_cu_swap_modules(gpuc_cu_program *program)
+{
+    void *other = program->twin.handle;
+    program->twin.handle = program->module.handle;
+    program->module.handle = other;
+    program->twin.is_in_use = !program->twin.is_in_use;
+}
+
+gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log *log)
+{
+    if (program->twin.is_in_use == is_wanted) return GPUC_OK;
+    const bool may_differ =
+        (program->is_changed || program->was_ever_changed) && program->module.info.variables.count;
+    const gpuc_status status =
+        may_differ ? gpuc_cu_move_variables(program, program->twin.handle, log) : GPUC_OK;
+    if (status) return status;
+    gpuc_cu_swap_modules(program);
+    return gpuc_cu_bind_module(program, log);
+}
+
 static gpuc_status gpuc_cu_unload_all(gpuc_cu_program *program, gpuc_log *log)
 {
     gpuc_status status = GPUC_OK;
@@ -132,6 +164,7 @@ static gpuc_status gpuc_cu_unload_all(gpuc_cu_program *program, gpuc_log *log)
 
 gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log)
 {
+    gpuc_cu_retire_twin(program);
     const gpuc_status status = gpuc_cu_unload_all(program, log);
     gpuc_cu_free_module(&program->module);
     gpuc_names_free(&program->instances);
@@ -189,7 +222,9 @@ gpuc_status gpuc_cu_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *prog
     used->is_given_out = false;
     if (!used->is_changed) return GPUC_OK;
     used->is_changed = false;
+    used->was_ever_changed = true; /* the twin is kept, and gets the values when it is next used */
+    if (used->twin.is_in_use) gpuc_cu_swap_modules(used);
     if (gpuc_cu_unload_all(used, log) || gpuc_cu_load_code(used, &used->module, &used->module.handle, log))
         return GPUC_BROKEN;
-    return gpuc_cu_bind_program(used, log);
+    return gpuc_cu_bind_module(used, log);
 }

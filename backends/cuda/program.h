@@ -19,7 +19,15 @@ typedef struct {
     gpuc_cu_module module;
     GPUC_LIST(void *) retired; /* replaced modules, to which the running test may hold pointers */
     GPUC_LIST(gpuc_cu_kernel *) kernels;
-    bool is_changed; /* its variables may not have their initial values */
+    void *adopted_module; /* the test's own, if it made the kernel; `module` is then empty */
+    bool is_changed;      /* its variables may not have their initial values */
+
+    /* See disturb.h. While the twin is in use, it and `module` have swapped their handles. */
+    struct {
+        void *handle, *waits;
+        bool is_tried, is_in_use, has_barriers;
+    } twin;
+    bool was_ever_changed;
 
     /* OpenCL C only */
     void *range_address; /* NULL if no kernel asks for its range */
@@ -49,13 +57,20 @@ GPUC_INTERNAL gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gp
                                               gpuc_log *log);
 /* Does not unload the handle. */
 GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
-/* Finds the range variable and every kernel in the program's present module. */
+/* Makes the twin, or the module as written, the one that has the variables' values and that kernels run in.
+ */
+GPUC_INTERNAL gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log *log);
+/* Copies the variables to another module, and moves the pointers among them along. */
+GPUC_INTERNAL gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log);
+/* Finds the range variable and every kernel in a module that is new to the program. */
 GPUC_INTERNAL gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log);
 /* Builds with no self-test. */
 GPUC_INTERNAL gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_desc *desc,
                                                 void **program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_info *info,
+                                                  gpuc_log *log);
 GPUC_INTERNAL void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel);
 
 /* CUDA C++: makes sure that the module has this kernel, with its parameters known, or this variable. `symbol`

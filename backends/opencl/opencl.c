@@ -220,6 +220,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_adopt_kernel,
         gpuc_cl_set_arguments,
         gpuc_cl_is_stalled,
+        NULL, /* disturb */
     };
     return &backend;
 }

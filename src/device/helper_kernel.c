@@ -56,8 +56,8 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
     desc.argument_count = helper->count;
     if (!gpuc_begin_call(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
         return false;
-    const bool queued =
-        GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);
+    void *queue = helper->queue ? helper->queue->handle : gpuc_transfer_queue(context);
+    const bool queued = GPUC_CALL_OR_SKIP(context, launch, queue, helper->kernel->handle, &desc);
     return gpuc_end_helper_step(helper, context->session, queued);
 }
 

@@ -10,7 +10,8 @@ typedef struct {
     gpuc_built_kernel *kernel;
     gpuc_launch_argument arguments[12];
     size_t count;
-    bool refused; /* the driver refused the kernel, although the device has all that it needs */
+    gpuc_device_queue *queue; /* NULL for the one that transfers go to */
+    bool refused;             /* the driver refused the kernel, although the device has all that it needs */
 } gpuc_helper_kernel;
 
 /* Whether this much memory is worth a helper kernel on this device. */

@@ -34,10 +34,12 @@ static bool gpuc_reset_program(gpuc_program *program)
 {
     gpuc_context *context = program->context;
     if (program->test_number == context->session->test_number || !program->handle) return true;
+    program->twin.program = NULL;
     gpuc_text_truncate(&program->notes, 0);
     gpuc_text_put(&program->notes, program->log);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_built_kernel *kernel = program->kernels.items[i];
+        kernel->held_launches = 0;
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
     }
     return gpuc_begin_call(context, "reset program %s", program->code.name) &&
@@ -93,6 +95,8 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
+    program->twin.possible = 0; /* it would have its own copy of the variable */
+    program->twin.is_examined = true;
     if (!gpuc_begin_call(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
         return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context),
@@ -110,6 +114,7 @@ static void gpuc_destroy_program(gpuc_program *program)
     }
     gpuc_release(program->context, GPUC_HANDLE_PROGRAM, program->handle);
     gpuc_text_free(&program->notes);
+    gpuc_text_free(&program->twin.code);
     free((void *)(uintptr_t)program->code.name);
     free((void *)(uintptr_t)program->code.code);
     free((void *)(uintptr_t)program->code.folder);
@@ -156,15 +161,4 @@ bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference 
         return false;
     kernel->has_preference = preference != GPUC_PREFER_NONE;
     return true;
-}
-
-bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
-                       const gpuc_launch_desc *desc, bool *reached_driver)
-{
-    if (!gpuc_await_transfers(queue)) return false;
-    if (!gpuc_begin_call(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
-                         kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
-        return false;
-    *reached_driver = queue->busy = true;
-    return GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);
 }

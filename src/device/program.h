@@ -23,9 +23,18 @@ typedef struct {
     char *name;
     void *handle;
     gpuc_kernel_info info;
-    bool has_preference; /* a test set its cache preference, which must be undone for the next */
-    void *test_handle;   /* the gpuc_kernel that a test last got for it */
+    bool has_preference;  /* a test set its cache preference, which must be undone for the next */
+    size_t held_launches; /* in this run */
+    void *test_handle;    /* the gpuc_kernel that a test last got for it */
 } gpuc_built_kernel;
+
+/* A second build of a source, for adverse runs: see src/compile/twin.h. */
+typedef struct {
+    bool is_examined;
+    uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
+    gpuc_text code;
+    gpuc_program *program; /* once this run has used it */
+} gpuc_twin;
 
 struct gpuc_program {
     gpuc_context *context;
@@ -39,6 +48,7 @@ struct gpuc_program {
     GPUC_LIST(gpuc_built_kernel *) kernels;
     bool given_out;       /* a test took a native kernel and may have altered it, so the next must rebuild */
     uint64_t test_number; /* of its last use */
+    gpuc_twin twin;
 };
 
 GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
@@ -60,5 +70,8 @@ GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cac
  * called, whatever came of that. */
 GPUC_INTERNAL bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
                                      const gpuc_launch_desc *desc, bool *reached_driver);
+/* For a kernel that cannot be altered, or that the test launches itself: under GPUC_ADVERSE_LOCAL, queues one
+ * that leaves extreme values in local memory. It records no failure unless the device is broken. */
+GPUC_INTERNAL void gpuc_fill_local_memory(gpuc_device_queue *queue);
 
 #endif

@@ -1,0 +1,255 @@
+#include "src/compile/twin.h"
+
+#include <string.h>
+
+/* A word, a literal or one other character. It is empty at the end of the text. */
+typedef struct {
+    const char *start, *end;
+    int depth; /* of the brackets of any kind around it */
+} gpuc_c_token;
+
+/* The end of a comment, a literal, a word, an escaped character or one other. */
+static const char *gpuc_c_piece_end(const char *at)
+{
+    if (gpuc_starts_with(at, "//")) return at + strcspn(at, "\n");
+    if (gpuc_starts_with(at, "/*")) return strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
+    if (*at == '\\' && at[1]) return at + (gpuc_starts_with(at, "\\\r\n") ? 3 : 2);
+    const char first = *at++;
+    if (first == '"' || first == '\'') {
+        while (*at && *at != '\n' && *at != first)
+            at += at[0] == '\\' && at[1] ? 2 : 1;
+        return at + (*at == first);
+    }
+    while (GPUC_IS_NAME_CHAR(first) && GPUC_IS_NAME_CHAR(*at))
+        at++;
+    return at;
+}
+
+/* Passes over comments and directives. Before the first token, `start` and `end` are the text. */
+static gpuc_c_token gpuc_c_after(gpuc_c_token last)
+{
+    gpuc_c_token token = {last.end, last.end,
+                          last.depth + (last.start < last.end && strchr("([{", *last.start))};
+    for (bool is_directive = false; *token.start; token.start = token.end) {
+        const char first = *token.start;
+        token.end = gpuc_c_piece_end(token.start);
+        is_directive = first == '#' || (is_directive && first != '\n');
+        const bool is_comment = first == '/' && token.end > token.start + 1;
+        if (is_directive || is_comment || first == '\\' || (unsigned char)first <= ' ') continue;
+        token.depth -= strchr(")]}", first) != NULL;
+        break;
+    }
+    return token;
+}
+
+static gpuc_c_token gpuc_c_first(const char *text)
+{
+    const gpuc_c_token before = {text, text, 0};
+    return gpuc_c_after(before);
+}
+
+/* Whether it is one of the words, which are parted by spaces. */
+static bool gpuc_c_is(gpuc_c_token token, const char *words)
+{
+    for (size_t size; *words; words += size + (words[size] == ' ')) {
+        size = strcspn(words, " ");
+        if (token.start + size == token.end && memcmp(token.start, words, size) == 0) return true;
+    }
+    return false;
+}
+
+/* The first of the words from here on that is in no deeper brackets than `depth`, or the end. */
+static gpuc_c_token gpuc_c_find(gpuc_c_token token, const char *words, int depth)
+{
+    while (*token.start && (token.depth > depth || !gpuc_c_is(token, words)))
+        token = gpuc_c_after(token);
+    return token;
+}
+
+bool gpuc_may_have_variables(const char *text)
+{
+    bool is_type = false, is_constant = false;
+    for (gpuc_c_token token = gpuc_c_first(text), last = token; *token.start;
+         token = gpuc_c_after(last = token)) {
+        if (token.depth > 0 && gpuc_c_is(last, "static") && !gpuc_c_is(token, "const constant __constant"))
+            return true;
+        if (token.depth > 0) continue;
+        is_type |= gpuc_c_is(token, "typedef");
+        is_constant |= gpuc_c_is(token, "const constant __constant");
+        const bool ends = *token.start == ';';
+        if (!is_type && !is_constant && (*token.start == '=' || (ends && !gpuc_c_is(last, ") } ;"))))
+            return true;
+        is_type &= !ends;
+        is_constant &= !ends && *token.start != '}';
+    }
+    return false;
+}
+
+bool gpuc_can_mirror(const char *text, const char *options)
+{
+    static const char *const tell_true_ids[] = {"sub_group",      "work_group_scan", "work_group_broadcast",
+                                                "enqueue_kernel", "__spirv",         "__builtin_get_",
+                                                "__asm"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(tell_true_ids); i++)
+        if (strstr(text, tell_true_ids[i]) || strstr(options, tell_true_ids[i])) return false;
+    bool asks = false;
+    for (const char *at = text; (at = strstr(at, "get_")) != NULL; at++) {
+        if (!gpuc_starts_with(at, "get_global_") && !gpuc_starts_with(at, "get_local_") &&
+            !gpuc_starts_with(at, "get_group_id"))
+            continue;
+        const char *word = at;
+        while (word > text && strchr(" \t(", word[-1]))
+            word--;
+        while (word > text && GPUC_IS_LETTER(word[-1]))
+            word--;
+        if (gpuc_c_is(gpuc_c_first(word), "define defined undef ifdef ifndef")) return false;
+        asks = true;
+    }
+    return asks && !strstr(options, "get_");
+}
+
+/* Only whole groups of one size can change places. */
+static void gpuc_put_mirror(gpuc_text *to, bool items, bool groups)
+{
+    static const char *const ids[] = {"local_id", "group_id", "global_id", "local_linear_id",
+                                      "global_linear_id"};
+    gpuc_text_printf(
+        to,
+        "size_t gpuc_mirrored_local_id(uint gpuc_d) {\n"
+        "    return %d && gpuc_d < get_work_dim() ? get_local_size(gpuc_d) - 1 - get_local_id(gpuc_d)\n"
+        "                                         : get_local_id(gpuc_d); }\n"
+        "size_t gpuc_mirrored_group_id(uint gpuc_d) {\n"
+        "    return %d && gpuc_d < get_work_dim() &&\n"
+        "           get_num_groups(gpuc_d) * get_local_size(gpuc_d) == get_global_size(gpuc_d)\n"
+        "               ? get_num_groups(gpuc_d) - 1 - get_group_id(gpuc_d) : get_group_id(gpuc_d); }\n"
+        "size_t gpuc_mirrored_global_id(uint gpuc_d) {\n"
+        "    return get_global_id(gpuc_d) + gpuc_mirrored_local_id(gpuc_d) - get_local_id(gpuc_d) +\n"
+        "           (gpuc_mirrored_group_id(gpuc_d) - get_group_id(gpuc_d)) * get_local_size(gpuc_d); }\n"
+        "#define gpuc_mirrored_local_linear_id() ((get_local_id(2) * get_local_size(1) + get_local_id(1)) * "
+        "get_local_size(0) + get_local_id(0))\n"
+        "#define GPUC_PLACE(d) (get_global_id(d) - get_global_offset(d))\n"
+        "#define gpuc_mirrored_global_linear_id() ((GPUC_PLACE(2) * get_global_size(1) + GPUC_PLACE(1)) * "
+        "get_global_size(0) + GPUC_PLACE(0))\n",
+        items, groups);
+    for (size_t i = 0; i < GPUC_COUNT_OF(ids); i++)
+        gpuc_text_printf(to, "#undef get_%s\n#define get_%s gpuc_mirrored_%s\n", ids[i], ids[i], ids[i]);
+}
+
+static const char gpuc_filling_function[] =
+    "void gpuc_fill_local(local uchar *gpuc_array, uint gpuc_size, uint gpuc_bytes) {\n"
+    "    const uint gpuc_x = get_local_size(0), gpuc_y = max((uint)get_local_size(1), 1u);\n"
+    "    const uint gpuc_group = get_group_id(0) + get_group_id(1) + get_group_id(2);\n"
+    "    for (uint gpuc_i = (get_local_id(2) * gpuc_y + get_local_id(1)) * gpuc_x + get_local_id(0);\n"
+    "         gpuc_i < gpuc_size; gpuc_i += gpuc_x * gpuc_y * max((uint)get_local_size(2), 1u))\n"
+    "        gpuc_array[gpuc_i] = (uchar)(gpuc_bytes >> (gpuc_i / 8 + gpuc_group) % 4 * 8); }\n";
+
+typedef struct {
+    gpuc_text text;     /* the kernel from its first parameter on */
+    const char *copied; /* up to here */
+    gpuc_text fills;    /* that have no place yet */
+    bool has_fills;
+} gpuc_kernel_editor;
+
+static void gpuc_copy_kernel_to(gpuc_kernel_editor *editor, const char *end)
+{
+    gpuc_text_append(&editor->text, editor->copied, (size_t)(end - editor->copied));
+    editor->copied = end;
+}
+
+static void gpuc_place_fills(gpuc_kernel_editor *editor, gpuc_c_token after)
+{
+    if (!editor->fills.size) return;
+    gpuc_copy_kernel_to(editor, after.end);
+    gpuc_text_printf(&editor->text, "%s barrier(CLK_LOCAL_MEM_FENCE);", editor->fills.data);
+    gpuc_text_truncate(&editor->fills, 0);
+    editor->has_fills = true;
+}
+
+/* Goes from the bracket that opens the parameters to the one that closes them. */
+static gpuc_c_token gpuc_size_local_parameters(gpuc_kernel_editor *editor, gpuc_c_token token)
+{
+    bool is_local = false;
+    for (gpuc_c_token name = token; *token.start && (token.depth > 0 || *token.start == '(');) {
+        token = gpuc_c_after(name = token);
+        is_local |= gpuc_c_is(token, "local __local");
+        if (token.depth > 0 && (token.depth > 1 || *token.start != ',')) continue;
+        const int size = (int)(name.end - name.start);
+        if (is_local && GPUC_IS_NAME_CHAR(*name.start)) {
+            gpuc_copy_kernel_to(editor, name.end);
+            gpuc_text_printf(&editor->text, ", uint gpuc_size_of_%.*s", size, name.start);
+            gpuc_text_printf(&editor->fills,
+                             " gpuc_fill_local((local uchar *)%.*s, gpuc_size_of_%.*s, gpuc_bytes);", size,
+                             name.start, size, name.start);
+        }
+        is_local = false;
+    }
+    return token;
+}
+
+/* Goes from `local` to the end of the declaration. */
+static gpuc_c_token gpuc_fill_declared(gpuc_kernel_editor *editor, gpuc_c_token token)
+{
+    const gpuc_c_token end = gpuc_c_find(token, "; * = }", 1);
+    if (*end.start != ';') return token; /* it declares a pointer */
+    while (token.start < end.start) {
+        const gpuc_c_token name = token;
+        const int size = (int)(name.end - name.start);
+        token = gpuc_c_after(token);
+        if (name.depth == 1 && GPUC_IS_NAME_CHAR(*name.start) && gpuc_c_is(token, "[ , ;"))
+            gpuc_text_printf(&editor->fills,
+                             " gpuc_fill_local((local uchar *)&%.*s, sizeof(%.*s), gpuc_bytes);", size,
+                             name.start, size, name.start);
+    }
+    gpuc_place_fills(editor, end);
+    return end;
+}
+
+/* Goes from the bracket that opens the parameters to the end of the kernel. A fill ends in a barrier, which
+ * must not come after a `return` unless one of the kernel's own does. */
+static gpuc_c_token gpuc_edit_kernel(gpuc_kernel_editor *editor, gpuc_c_token token)
+{
+    token = gpuc_c_find(gpuc_size_local_parameters(editor, token), "{ ;", 0);
+    if (*token.start != '{') return token;
+    gpuc_place_fills(editor, token);
+    const char *last_barrier = token.start;
+    for (gpuc_c_token at = gpuc_c_after(token); *at.start && at.depth > 0; at = gpuc_c_after(at))
+        if (gpuc_c_is(at, "barrier work_group_barrier")) last_barrier = at.start;
+    bool may_have_left = false;
+    while (*(token = gpuc_c_after(token)).start && token.depth > 0) {
+        may_have_left |= gpuc_c_is(token, "return goto");
+        if (token.depth == 1 && gpuc_c_is(token, "local __local") &&
+            (!may_have_left || token.start < last_barrier))
+            token = gpuc_fill_declared(editor, token);
+    }
+    return token;
+}
+
+size_t gpuc_put_twin(gpuc_text *to, const char *code, bool mirrors_items, bool mirrors_groups, bool fills)
+{
+    size_t count = 0;
+    if (fills) gpuc_text_put(to, gpuc_filling_function);
+    if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
+    gpuc_text_put(to, "#line 1\n");
+    for (gpuc_c_token token = gpuc_c_first(code);
+         fills && *(token = gpuc_c_find(token, "kernel __kernel", 0)).start;) {
+        token = gpuc_c_find(token, "void", 0);
+        for (gpuc_c_token last = token;
+             *token.start &&
+             (token.depth || *token.start != '(' || *last.start == '(' || gpuc_c_is(last, "__attribute__"));)
+            token = gpuc_c_after(last = token);
+        const char *parameters = token.end;
+        gpuc_kernel_editor editor = GPUC_ZEROED;
+        editor.copied = parameters;
+        token = gpuc_edit_kernel(&editor, token);
+        if (editor.has_fills && !gpuc_c_is(gpuc_c_first(parameters), "void )")) {
+            gpuc_text_append(to, code, (size_t)(parameters - code));
+            gpuc_text_printf(to, "uint gpuc_bytes, %s", editor.text.data);
+            code = editor.copied;
+            count++;
+        }
+        gpuc_text_free(&editor.text);
+        gpuc_text_free(&editor.fills);
+    }
+    gpuc_text_put(to, code);
+    return count;
+}
