@@ -167,9 +167,10 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
 {
     const gpuc_cu_rtc *rtc = device->rtc;
     const char *parent = gpuc_os_variable(GPUC_OS_TEMPORARY_VARIABLE);
+    if (!parent || !*parent || !gpuc_cu_is_plain(parent)) parent = "/tmp";
     gpuc_text scratch =
-        gpuc_new_text("%s/gpucheck%s", parent && *parent && gpuc_cu_is_plain(parent) ? parent : "/tmp",
-                      gpuc_new_salt().option);
+        gpuc_new_text("%s/gpucheck-%llu-%llx", parent, (unsigned long long)gpuc_os_process_id(),
+                      (unsigned long long)gpuc_os_calendar_nanoseconds());
     /* nvcc makes the symbols of unnamed namespaces from the main file's path and first definition. Those must
      * be the same in every compile, so the source is included into an empty file. */
     gpuc_text source = gpuc_new_text("int gpuc_module = 0;\n%s\n", desc->code), response = GPUC_ZEROED;
@@ -184,8 +185,9 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
     gpuc_split_options(words.data, &command);
     gpuc_status status = gpuc_cu_offline_options(rtc, desc, &command, &response, log);
     gpuc_split_options(GPUC_OS_PICK("/dev/null -include", ""), &command);
-    *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, "source.cu");
-    if (!gpuc_os_make_cache_dir(scratch.data) || !gpuc_cu_write_scratch(scratch.data, "source.cu", &source) ||
+    *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, "gpuc_source.cu");
+    if (!gpuc_os_make_cache_dir(scratch.data) ||
+        !gpuc_cu_write_scratch(scratch.data, "gpuc_source.cu", &source) ||
         !gpuc_cu_write_scratch(scratch.data, "options", &response)) {
         log->print(log, "cannot write to %s: %s\n", scratch.data, strerror(errno));
         status = GPUC_BROKEN;
@@ -264,7 +266,8 @@ static gpuc_status gpuc_cu_run_and_save(const gpuc_cu_device *device, const char
     gpuc_names_free(&files.facts);
     const gpuc_status status = gpuc_cu_run_offline(device, tool, desc, names, code, &files.facts, log);
     /* Options that lie in a file are not in the key. */
-    const bool has_own_options = !strstr(desc->options, "-opt") && !strchr(desc->options, '@');
+    const bool has_own_options = !strstr(desc->options, "-optf") && !strstr(desc->options, "-options-file") &&
+                                 !strchr(desc->options, '@');
     if (!status && files.facts.count && has_own_options && gpuc_cu_add_texts(&key, &files.facts, start)) {
         if (!gpuc_cache_lookup(&entry, &device->cache, NULL, key.data)) {
             gpuc_text_append(&entry.code, code->data, code->size);
