@@ -2158,7 +2158,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2074587889 2157062"
+#define GPUC_CODE_SUM "1767166177 2157252"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -28610,6 +28610,8 @@ void gpuc_use_queue(gpuc_queue *queue)
 
 void gpuc_go_native(gpuc_running *test)
 {
+    /* Only where gpucheck waits anyway: the test may have gated an idle queue, or be recording a graph. */
+    if (!test->native || test->queue->busy) gpuc_fill_local_memory(test->queue);
     if (!test->native && gpuc_finish_others(test->session, NULL) &&
         test->session->adversity.conditions & GPUC_ADVERSE_QUEUES)
         gpuc_prepare_delays(test->session);

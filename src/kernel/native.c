@@ -64,6 +64,8 @@ void gpuc_use_queue(gpuc_queue *queue)
 
 void gpuc_go_native(gpuc_running *test)
 {
+    /* Only where gpucheck waits anyway: the test may have gated an idle queue, or be recording a graph. */
+    if (!test->native || test->queue->busy) gpuc_fill_local_memory(test->queue);
     if (!test->native && gpuc_finish_others(test->session, NULL) &&
         test->session->adversity.conditions & GPUC_ADVERSE_QUEUES)
         gpuc_prepare_delays(test->session);

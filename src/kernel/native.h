@@ -2,7 +2,7 @@
 #ifndef GPUC_KERNEL_NATIVE_H
 #define GPUC_KERNEL_NATIVE_H
 
-#include "src/buffer/storage.h"
+#include "src/running/running.h"
 
 /* From here on the test can use the device without gpucheck's knowledge. */
 GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
