@@ -2158,7 +2158,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1767166177 2157252"
+#define GPUC_CODE_SUM "840814050 2157444"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3598,6 +3598,7 @@ static bool gpuc_is_host_code(uintptr_t address)
 }
 
 static void (*gpuc_explain_fault)(const void *address);
+static void *gpuc_handler_caller; /* the frames up to this one are those of the handler */
 static gpuc_signal_action gpuc_first_actions[GPUC_COUNT_OF(gpuc_fault_signals)];
 
 /* A driver's handler passes a fault on to this one, which then leaves it to the program's own, or to none. */
@@ -3606,6 +3607,7 @@ static void gpuc_on_last_fault(int number, gpuc_fault *fault, void *context GPUC
     static pthread_mutex_t one_thread = PTHREAD_MUTEX_INITIALIZER;
     const bool was_sent = fault->cause <= 0;
     pthread_mutex_lock(&one_thread);
+    gpuc_handler_caller = __builtin_return_address(0);
     if (gpuc_explain_fault) gpuc_explain_fault(number == SIGSEGV && !was_sent ? fault->address : NULL);
     gpuc_explain_fault = NULL;
     pthread_mutex_unlock(&one_thread);
@@ -3656,12 +3658,13 @@ static void gpuc_prepare_backtrace(void)
 
 void gpuc_os_print_trail(const char *text)
 {
-    enum { GPUC_HANDLER_FRAMES = 4 };
-    void *frames[GPUC_HANDLER_FRAMES + 24];
+    void *frames[24];
     gpuc_write_fully(STDERR_FILENO, text, strlen(text));
-    const int count = gpuc_find_frames ? gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)) : 0;
-    if (count > GPUC_HANDLER_FRAMES && gpuc_print_frames)
-        gpuc_print_frames(frames + GPUC_HANDLER_FRAMES, count - GPUC_HANDLER_FRAMES, STDERR_FILENO);
+    if (!gpuc_find_frames || !gpuc_print_frames) return;
+    int count = gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)), first = 0;
+    while (first < count && frames[first++] != gpuc_handler_caller) {
+    }
+    gpuc_print_frames(frames + first, count - first, STDERR_FILENO);
 }
 
 void gpuc_os_expose_faults(void)
@@ -42497,10 +42500,10 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
         return;
     }
     test->stopped |= stops;
-    /* The test has passed as written, so a skip only ends this run. */
+    /* The test has passed as written, so a skip only ends the adverse runs. */
     const bool is_adverse = test->run.reason == GPUC_RUN_ADVERSE;
-    if (is_adverse && event == GPUC_EVENT_SKIP) event = GPUC_EVENT_NOTE;
     test->skipped |= event == GPUC_EVENT_SKIP;
+    if (is_adverse && event == GPUC_EVENT_SKIP) event = GPUC_EVENT_NOTE;
     test->failures += fails;
     if (fails && is_adverse && test->muted && !test->first_failure->size) {
         gpuc_text_printf(test->first_failure, "%s:%d: ", test->place.file, test->place.line);
@@ -42511,7 +42514,7 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
     const gpuc_place nowhere = {NULL, 0};
     gpuc_text text = GPUC_ZEROED;
     if (fails && test->cause && test->reported == 1) gpuc_emit_at(GPUC_EVENT_FAILURE, nowhere, test->cause);
-    if (event == GPUC_EVENT_NOTE && is_adverse) gpuc_text_put(&text, "an adverse run stopped early: ");
+    if (event == GPUC_EVENT_NOTE && is_adverse) gpuc_text_put(&text, "the adverse runs stopped early: ");
     if (fails && test->reported > GPUC_MOST_FAILURES_SHOWN)
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
@@ -42996,7 +42999,7 @@ static bool gpuc_report_untraced(gpuc_adverse_search *search, gpuc_running *test
 static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *test)
 {
     gpuc_adverse_step *step = &search->step;
-    if (test->reported) return false;
+    if (test->reported || (test->skipped && !test->failures && step->stage == GPUC_STAGE_ALL)) return false;
     if (test->failures && step->ending == GPUC_RUN_PASSED)
         step->ending = test->session->broken ? GPUC_RUN_CRASHED : GPUC_RUN_FAILED;
     if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED)

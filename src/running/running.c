@@ -62,10 +62,10 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
         return;
     }
     test->stopped |= stops;
-    /* The test has passed as written, so a skip only ends this run. */
+    /* The test has passed as written, so a skip only ends the adverse runs. */
     const bool is_adverse = test->run.reason == GPUC_RUN_ADVERSE;
-    if (is_adverse && event == GPUC_EVENT_SKIP) event = GPUC_EVENT_NOTE;
     test->skipped |= event == GPUC_EVENT_SKIP;
+    if (is_adverse && event == GPUC_EVENT_SKIP) event = GPUC_EVENT_NOTE;
     test->failures += fails;
     if (fails && is_adverse && test->muted && !test->first_failure->size) {
         gpuc_text_printf(test->first_failure, "%s:%d: ", test->place.file, test->place.line);
@@ -76,7 +76,7 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
     const gpuc_place nowhere = {NULL, 0};
     gpuc_text text = GPUC_ZEROED;
     if (fails && test->cause && test->reported == 1) gpuc_emit_at(GPUC_EVENT_FAILURE, nowhere, test->cause);
-    if (event == GPUC_EVENT_NOTE && is_adverse) gpuc_text_put(&text, "an adverse run stopped early: ");
+    if (event == GPUC_EVENT_NOTE && is_adverse) gpuc_text_put(&text, "the adverse runs stopped early: ");
     if (fails && test->reported > GPUC_MOST_FAILURES_SHOWN)
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else

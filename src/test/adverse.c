@@ -171,7 +171,7 @@ static bool gpuc_report_untraced(gpuc_adverse_search *search, gpuc_running *test
 static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *test)
 {
     gpuc_adverse_step *step = &search->step;
-    if (test->reported) return false;
+    if (test->reported || (test->skipped && !test->failures && step->stage == GPUC_STAGE_ALL)) return false;
     if (test->failures && step->ending == GPUC_RUN_PASSED)
         step->ending = test->session->broken ? GPUC_RUN_CRASHED : GPUC_RUN_FAILED;
     if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED)

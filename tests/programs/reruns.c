@@ -5,17 +5,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-GPUC_SOURCE(code, "kernel void twice(global const int *x, global int *y, int first) {\n"
+GPUC_SOURCE(code, "kernel void twice(global const int *x, global int *y, int first, int mask) {\n"
                   "    const int i = get_global_id(0);\n"
-                  "    (void)((volatile global const int *)x)[i + first];\n"
-                  "    y[i] = 2 * x[i];\n"
+                  "    const int ignored = x[i + first] & mask;\n"
+                  "    y[i] = 2 * x[i] + ignored;\n"
                   "}\n");
 
 static void launch_and_check(int first)
 {
     gpuc_buffer *x = GPUC_BUFFER(int, 101), *y = GPUC_BUFFER(int, 101);
     GPUC_FILL(x, i, i);
-    GPUC_LAUNCH(GPUC_KERNEL(code, "twice"), gpuc_1d(101), x, y, first);
+    GPUC_LAUNCH(GPUC_KERNEL(code, "twice"), gpuc_1d(101), x, y, first, 0);
     GPUC_EXPECT_EACH(y, i, 2 * i);
 }
 
@@ -35,7 +35,8 @@ GPUC_TEST(side_effects, fail_a_check)
     GPUC_EXPECT_EQ(runs++, 0); /* @ */
 }
 
-/* fails: failed when it ran again with nothing changed ... GPUC_RUN_ONCE() ... SIGABRT */
+/* fails: failed when it ran again with nothing changed ... GPUC_RUN_ONCE() ... SIGABRT ... the test had
+ * reached ... call into the driver was cl ... the last launch was of twice at ... (abort+0x */
 GPUC_TEST(side_effects, crash)
 {
     static int runs;
@@ -49,7 +50,7 @@ GPUC_TEST(side_effects, fail_only_the_second_run)
     static int runs;
     gpuc_buffer *y = GPUC_BUFFER(int, 1024);
     GPUC_FILL(y, i, 0);
-    GPUC_LAUNCH(GPUC_KERNEL(code, "twice"), gpuc_1d(1024), y, y, 0);
+    GPUC_LAUNCH(GPUC_KERNEL(code, "twice"), gpuc_1d(1024), y, y, 0, 0);
     GPUC_EXPECT_NE(runs++, 1); /* @ */
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.annotations import assert_as_annotated
 from support.building import compile_c, program
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import POCL
 from support.suites import sources_of
 
@@ -46,6 +46,10 @@ class Threads(unittest.TestCase):
     def test_threads_in_a_test(self) -> None:
         sources = ["tests/programs/api/main.c", "tests/programs/api/objects.cpp"]
         assert_as_annotated(run_cleanly(compile_c("threads", sources, self.FLAGS, "g++"), "--jobs=1"), sources[1])
+
+    def test_callbacks_and_threads_that_check_while_the_test_waits(self) -> None:
+        done = run_cleanly(program("tests/programs/callbacks.c", *self.FLAGS), "--filter=callback.*")
+        self.assertEqual(done.counts(), Counts(passed=2, failed=1), done.output)
 
     def test_our_own_threads(self) -> None:
         done = run_cleanly(program("tests/programs/offload.c", *self.FLAGS), "--offload=always", "--filter=threads.*")

@@ -94,6 +94,7 @@ static bool gpuc_is_host_code(uintptr_t address)
 }
 
 static void (*gpuc_explain_fault)(const void *address);
+static void *gpuc_handler_caller; /* the frames up to this one are those of the handler */
 static gpuc_signal_action gpuc_first_actions[GPUC_COUNT_OF(gpuc_fault_signals)];
 
 /* A driver's handler passes a fault on to this one, which then leaves it to the program's own, or to none. */
@@ -102,6 +103,7 @@ static void gpuc_on_last_fault(int number, gpuc_fault *fault, void *context GPUC
     static pthread_mutex_t one_thread = PTHREAD_MUTEX_INITIALIZER;
     const bool was_sent = fault->cause <= 0;
     pthread_mutex_lock(&one_thread);
+    gpuc_handler_caller = __builtin_return_address(0);
     if (gpuc_explain_fault) gpuc_explain_fault(number == SIGSEGV && !was_sent ? fault->address : NULL);
     gpuc_explain_fault = NULL;
     pthread_mutex_unlock(&one_thread);
@@ -152,12 +154,13 @@ static void gpuc_prepare_backtrace(void)
 
 void gpuc_os_print_trail(const char *text)
 {
-    enum { GPUC_HANDLER_FRAMES = 4 };
-    void *frames[GPUC_HANDLER_FRAMES + 24];
+    void *frames[24];
     gpuc_write_fully(STDERR_FILENO, text, strlen(text));
-    const int count = gpuc_find_frames ? gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)) : 0;
-    if (count > GPUC_HANDLER_FRAMES && gpuc_print_frames)
-        gpuc_print_frames(frames + GPUC_HANDLER_FRAMES, count - GPUC_HANDLER_FRAMES, STDERR_FILENO);
+    if (!gpuc_find_frames || !gpuc_print_frames) return;
+    int count = gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)), first = 0;
+    while (first < count && frames[first++] != gpuc_handler_caller) {
+    }
+    gpuc_print_frames(frames + first, count - first, STDERR_FILENO);
 }
 
 void gpuc_os_expose_faults(void)
