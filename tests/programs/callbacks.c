@@ -87,7 +87,7 @@ GPUC_TEST(callback, inside_a_call_of_gpuchecks)
     GPUC_CALL(GPUC_NATIVE(clSetMemObjectDestructorCallback)(gpuc_native_buffer(y), check_on_release, NULL));
 }
 
-/* fails: timed out ... the test had reached @ ... last call into the driver was clFinish ... libpocl */
+/* fails: timed out ... the test had reached ... @ ... last call into the driver was clFinish ... libpocl */
 GPUC_TEST(gate, waited_for_by_mistake)
 {
     gpuc_buffer *y = GPUC_BUFFER(int, 64);
