@@ -2158,7 +2158,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "840814050 2157444"
+#define GPUC_CODE_SUM "751520611 2157435"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3659,8 +3659,7 @@ static void gpuc_prepare_backtrace(void)
 void gpuc_os_print_trail(const char *text)
 {
     void *frames[24];
-    gpuc_write_fully(STDERR_FILENO, text, strlen(text));
-    if (!gpuc_find_frames || !gpuc_print_frames) return;
+    if (write(STDERR_FILENO, text, strlen(text)) < 0 || !gpuc_find_frames || !gpuc_print_frames) return;
     int count = gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)), first = 0;
     while (first < count && frames[first++] != gpuc_handler_caller) {
     }

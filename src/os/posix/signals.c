@@ -155,8 +155,7 @@ static void gpuc_prepare_backtrace(void)
 void gpuc_os_print_trail(const char *text)
 {
     void *frames[24];
-    gpuc_write_fully(STDERR_FILENO, text, strlen(text));
-    if (!gpuc_find_frames || !gpuc_print_frames) return;
+    if (write(STDERR_FILENO, text, strlen(text)) < 0 || !gpuc_find_frames || !gpuc_print_frames) return;
     int count = gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)), first = 0;
     while (first < count && frames[first++] != gpuc_handler_caller) {
     }
