@@ -47,7 +47,7 @@ GPUC_TEST(right, few_registers_to_spare)
     GPUC_EXPECT_EACH(y, i, 1);
 }
 
-/* With no bound on the waits, it would take many times the time limit. */
+/* With no bound on the waits, it would take minutes. */
 GPUC_TEST(right, many_barriers)
 {
     gpuc_buffer *y = GPUC_BUFFER(int, 4096);
@@ -109,22 +109,22 @@ GPUC_TEST(wrong, race_in_a_cluster)
     trade("neighbours<false>", 2);
 }
 
-static void read_unset(const gpuc_source *source)
+static void read_unset(gpuc_kernel *zero, gpuc_kernel *any_negative)
 {
     gpuc_buffer *y = GPUC_BUFFER(int, 8);
-    GPUC_LAUNCH(GPUC_KERNEL(source, "zero"), groups(1024, 32), gpuc_local(32768));
-    GPUC_LAUNCH(GPUC_KERNEL(source, "any_negative"), groups(8, 1), y, gpuc_local(256));
+    GPUC_LAUNCH(zero, groups(1024, 32), gpuc_local(32768));
+    GPUC_LAUNCH(any_negative, groups(8, 1), y, gpuc_local(256));
     GPUC_EXPECT_EACH(y, i, 0);
 }
 
 GPUC_TEST(wrong, unset_shared_memory)
 {
-    read_unset(code);
+    read_unset(GPUC_KERNEL(code, "zero"), GPUC_KERNEL(code, "any_negative"));
 }
 
 GPUC_TEST(wrong, unset_shared_memory_in_a_cubin)
 {
-    read_unset(binary);
+    read_unset(GPUC_KERNEL(binary, "zero"), GPUC_KERNEL(binary, "any_negative"));
 }
 
 GPUC_TEST(wrong, race_after_a_long_loop)

@@ -1,0 +1,84 @@
+/* How OpenCL C is read and altered for adverse runs. */
+#define GPUCHECK_MAIN
+#include "gpucheck.h"
+
+typedef struct {
+    const char *text;
+    bool holds;
+} judgement;
+
+static const judgement variables[] = {
+    {"global int count;", true},
+    {"int table[2] = {1, 2};", true},
+    {"constant int a = 1; int b;", true},
+    {"const int f(void) { return 1; } int b;", true},
+    {"kernel void k(void) { static global int n; }", true},
+    {"struct s { int a; } one;", true},
+    {"kernel void k(global int *v) { int a = 1; static constant int b = 2; };", false},
+    {"constant int a[2] = {1, 2}; const sampler_t s = 0; int f(global int *v);", false},
+    {"typedef struct __attribute__((packed)) { int a; } t; enum { A = 1 };", false},
+    {"// int a;\n/* int b; */\n#define C \\\r\n int c; /*\n*/ int d;\n", false},
+    {"void f(void) { g('}', \"\\\"}\"); int a; }", false},
+};
+
+GPUC_HOST_TEST_EACH(twin, has_variables, judgement, variables)
+{
+    GPUC_EXPECT_EQ(gpuc_may_have_variables(param->text), param->holds);
+}
+
+static const judgement mirrors[] = {
+    {"#define ID get_global_id(0)", true},
+    {"#define get_row() work_group_reduce_add(get_local_id(0))", true},
+    {"v[0] = get_work_dim();", false},
+    {"get_local_id(0) + get_sub_group_id()", false},
+    {"work_group_scan_inclusive_add(get_local_id(0))", false},
+    {"work_group_broadcast(get_local_id(0), 0)", false},
+    {"enqueue_kernel(q, get_global_id(0))", false},
+    {"get_global_id(0)\n#  define  get_group_id(d) 0", false},
+    {"#if !defined (get_local_linear_id)", false},
+};
+
+GPUC_HOST_TEST_EACH(twin, can_be_mirrored, judgement, mirrors)
+{
+    GPUC_EXPECT_EQ(gpuc_can_mirror(param->text, "-DA=1"), param->holds);
+    GPUC_EXPECT(!gpuc_can_mirror(param->text, "-Dget_local_id=mine"));
+}
+
+typedef struct {
+    const char *code, *filled; /* in which @ stands for a fill's start, and $ for its end */
+} filling;
+
+#define BARRIER " barrier(CLK_LOCAL_MEM_FENCE);"
+static const filling fillings[] = {
+    {"kernel void k(ARGS) { local int a[N * 2], b; }",
+     "kernel void k(uint gpuc_bytes, ARGS) { local int a[N * 2], b;@&a, sizeof(a)$@&b, sizeof(b)$" BARRIER " }"},
+    {"__kernel __attribute__((x(1))) void __attribute__((y)) k(__local T *a, int n) {}",
+     "__kernel __attribute__((x(1))) void __attribute__((y)) k(uint gpuc_bytes, __local T *a, uint gpuc_size_of_a, "
+     "int n) {@a, gpuc_size_of_a$" BARRIER "}"},
+    {"kernel void k(int n) { if (n) return; local int a; barrier(0); }",
+     "kernel void k(uint gpuc_bytes, int n) { if (n) return; local int a;@&a, sizeof(a)$" BARRIER " barrier(0); }"},
+    {"kernel void k(int n) { if (n) return; local int a; } void f(void) { barrier(0); }", NULL},
+    {"kernel void k(int n) { local int *p; local T q = (local T)n; } void f(local int *a) {}", NULL},
+    {"kernel void k(void) { local int a; } kernel void p(local int *a);", NULL},
+};
+
+GPUC_HOST_TEST_EACH(twin, fills, filling, fillings)
+{
+    gpuc_text got = {0}, want = {0};
+    GPUC_EXPECT_EQ(gpuc_put_twin(&got, param->code, false, false, true), (size_t)(param->filled != NULL));
+    for (const char *at = param->filled ? param->filled : param->code; *at; at++)
+        if (strchr("@$", *at))
+            gpuc_text_put(&want, *at == '@' ? " gpuc_fill_local((local uchar *)" : ", gpuc_bytes);");
+        else
+            gpuc_text_append(&want, at, 1);
+    GPUC_EXPECT_STREQ(strstr(got.data, "#line 1\n") + strlen("#line 1\n"), want.data);
+    /* Any part of a source can be read to its end. */
+    for (size_t size = strlen(param->code); size-- > 0;) {
+        char *part = gpuc_copy_bytes(param->code, size);
+        gpuc_put_twin(&got, part, false, false, true);
+        gpuc_may_have_variables(part);
+        free(part);
+    }
+    gpuc_text_free(&got);
+    gpuc_text_free(&want);
+}
