@@ -925,7 +925,8 @@ typedef struct {
 typedef struct {
     bool holds_items, holds_groups; /* apart, in a fixed order */
     bool last_goes_first;
-    uint32_t local_bytes; /* if not 0, local memory starts out with these four bytes, each eight times over */
+    bool fills_local;     /* as a group starts */
+    uint32_t local_bytes; /* with these four, each eight times over; never all ones */
 } gpuc_disturbance;
 
 /* What a handle that is given to `release` or `native` stands for. */
@@ -2158,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "751520611 2157435"
+#define GPUC_CODE_SUM "1547928866 2157695"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9283,9 +9284,9 @@ typedef struct {
     uint32_t middle_groups;        /* how many are not held */
     uint32_t passes;               /* the number of barriers after which a warp waits */
     int32_t first_warp, warp_step; /* in cycles */
-    uint32_t local_bytes;
-    uint32_t last_middle;   /* of the groups that share the third of the waits below */
-    int32_t group_waits[5]; /* of the first two groups, those in between, and the last two */
+    uint32_t local_bytes;          /* all ones for no fill */
+    uint32_t last_middle;          /* of the groups that share the third of the waits below */
+    int32_t group_waits[5];        /* of the first two groups, those in between, and the last two */
 } gpuc_cu_waits;
 
 #ifndef GPUCHECK_NO_CUDA
@@ -9804,7 +9805,7 @@ static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc
     const int32_t warps = (int32_t)GPUC_MIN((items + 31) / 32, 32), last = (int32_t)GPUC_MIN(groups, 5) - 1;
     waits.middle_groups = (uint32_t)(GPUC_MAX(groups, (uint64_t)GPUC_CU_HELD_GROUPS) - GPUC_CU_HELD_GROUPS);
     waits.last_middle = (uint32_t)(GPUC_MAX(groups, 5) - 3);
-    waits.local_bytes = how->local_bytes;
+    waits.local_bytes = how->fills_local ? how->local_bytes : UINT32_MAX;
     if (how->holds_items && warps > 1) {
         waits.passes = (uint32_t)(GPUC_CU_MOST_CYCLES / GPUC_CU_WARP_CYCLES / warps);
         waits.first_warp = how->last_goes_first ? (warps - 1) * GPUC_CU_WARP_CYCLES : 0;
@@ -9825,7 +9826,7 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
     const char *ptx = gpuc_cu_ptx_to_disturb(program);
     /* A twin would not share its variables and attributes with a kernel that the test holds. */
     if (!*ptx || program->is_given_out) return GPUC_ABSENT;
-    if (!how->holds_items && !how->holds_groups && !how->local_bytes)
+    if (!how->holds_items && !how->holds_groups && !how->fills_local)
         return gpuc_cu_use_twin(program, false, log);
     if (!program->twin.is_tried) gpuc_cu_load_twin(program, ptx, log);
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
@@ -9902,7 +9903,7 @@ static const char gpuc_ptx_count_pass[] =
 /* At the start: sets the counter, and comes to the fills. */
 static const char gpuc_ptx_start[] =
     "ld.global.u32 gpuc_a, [gpuc_waits+4]; st.global.u32 [gpuc_at+44], gpuc_a;\n"
-    "ld.global.u32 gpuc_bytes, [gpuc_waits+16]; setp.eq.u32 gpuc_if, gpuc_bytes, 0; @gpuc_if bra gpuc_filled;\n"
+    "ld.global.u32 gpuc_bytes, [gpuc_waits+16]; setp.eq.s32 gpuc_if, gpuc_bytes, -1; @gpuc_if bra gpuc_filled;\n"
     "mov.u32 gpuc_a, %ntid.x; mov.u32 gpuc_b, %ntid.y; mov.u32 gpuc_c, %ntid.z;\n"
     "mul.lo.u32 gpuc_a, gpuc_a, gpuc_b; mul.lo.u32 gpuc_items, gpuc_a, gpuc_c;\n";
 
@@ -27068,6 +27069,11 @@ enum {
     GPUC_DRIVERS_LOCAL_BYTES = 15 /* a driver may count a few of its own */
 };
 
+static uint32_t gpuc_conditions(const gpuc_session *session)
+{
+    return session->adversity.conditions;
+}
+
 /* Three places in four hold a huge number, or a hugely negative one, of every signed type. The fourth is for
  * what swallows both: NaN for a product with 0, and 0 for an unsigned minimum. */
 static uint32_t gpuc_local_bytes(const gpuc_session *session)
@@ -27115,9 +27121,10 @@ void gpuc_fill_local_memory(gpuc_device_queue *queue)
         "        words[i] = (bytes >> (i / 2 + get_group_id(0)) % 4 * 8 & 255) * 0x01010101; }\n";
     gpuc_context *context = queue->context;
     gpuc_session *session = context->session;
-    const gpuc_disturbance how = {false, false, false, gpuc_local_bytes(session)};
+    const gpuc_disturbance how = {false, false, false, true, gpuc_local_bytes(session)};
     gpuc_mark_useful(session, GPUC_ADVERSE_LOCAL, GPUC_ADVERSE_LOCAL);
-    if (!how.local_bytes || !gpuc_begin_call(context, "fill local memory")) return;
+    if (!(gpuc_conditions(session) & GPUC_ADVERSE_LOCAL) || !gpuc_begin_call(context, "fill local memory"))
+        return;
     queue->busy = true;
     if (GPUC_HAS_LATER_SLOT(session, disturb)) {
         gpuc_ignore_refusal(
@@ -27143,12 +27150,12 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
 {
     gpuc_context *context = queue->context;
     gpuc_session *session = context->session;
-    const uint32_t wanted = session->adversity.conditions & relevant;
+    const uint32_t wanted = gpuc_conditions(session) & relevant;
     const bool holds = wanted & GPUC_ADVERSE_ORDER && kernel->held_launches++ < GPUC_MOST_HELD_LAUNCHES;
     const gpuc_disturbance none = GPUC_ZEROED,
                            how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
                                   session->adversity.round == GPUC_ROUND_HIGH,
-                                  wanted & GPUC_ADVERSE_LOCAL ? gpuc_local_bytes(session) : 0};
+                                  (wanted & GPUC_ADVERSE_LOCAL) != 0, gpuc_local_bytes(session)};
     if (GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &how)) {
         gpuc_mark_useful(session, relevant, relevant);
         if (!wanted) return false;
@@ -27187,7 +27194,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program)
     const bool is_low = session->adversity.round == GPUC_ROUND_LOW;
     while (!twin->program && session->status == GPUC_OK) {
         uint32_t wanted =
-            session->adversity.conditions & twin->possible & (is_low ? GPUC_ADVERSE_LOCAL : ~0U);
+            gpuc_conditions(session) & twin->possible & (is_low ? (uint32_t)GPUC_ADVERSE_LOCAL : ~0U);
         if (!wanted) break;
         /* The second round keeps the first one's mirrors, which have passed, to spare a third build. */
         if (is_low && twin->conditions & wanted) wanted = twin->conditions;
@@ -27246,7 +27253,7 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
     if (!program->twin.is_examined) gpuc_examine_source(program);
     const uint32_t possible = relevant & program->twin.possible;
     gpuc_mark_useful(session, possible, possible & GPUC_ADVERSE_LOCAL);
-    gpuc_program *built = possible & session->adversity.conditions ? gpuc_get_twin(program) : NULL;
+    gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program) : NULL;
     if (!built) return false;
 
     const gpuc_built_kernel *twin = gpuc_get_kernel(built, kernel->name);

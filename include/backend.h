@@ -296,7 +296,8 @@ typedef struct {
 typedef struct {
     bool holds_items, holds_groups; /* apart, in a fixed order */
     bool last_goes_first;
-    uint32_t local_bytes; /* if not 0, local memory starts out with these four bytes, each eight times over */
+    bool fills_local;     /* as a group starts */
+    uint32_t local_bytes; /* with these four, each eight times over; never all ones */
 } gpuc_disturbance;
 
 /* What a handle that is given to `release` or `native` stands for. */

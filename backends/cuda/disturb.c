@@ -62,7 +62,7 @@ static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc
     const int32_t warps = (int32_t)GPUC_MIN((items + 31) / 32, 32), last = (int32_t)GPUC_MIN(groups, 5) - 1;
     waits.middle_groups = (uint32_t)(GPUC_MAX(groups, (uint64_t)GPUC_CU_HELD_GROUPS) - GPUC_CU_HELD_GROUPS);
     waits.last_middle = (uint32_t)(GPUC_MAX(groups, 5) - 3);
-    waits.local_bytes = how->local_bytes;
+    waits.local_bytes = how->fills_local ? how->local_bytes : UINT32_MAX;
     if (how->holds_items && warps > 1) {
         waits.passes = (uint32_t)(GPUC_CU_MOST_CYCLES / GPUC_CU_WARP_CYCLES / warps);
         waits.first_warp = how->last_goes_first ? (warps - 1) * GPUC_CU_WARP_CYCLES : 0;
@@ -83,7 +83,7 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
     const char *ptx = gpuc_cu_ptx_to_disturb(program);
     /* A twin would not share its variables and attributes with a kernel that the test holds. */
     if (!*ptx || program->is_given_out) return GPUC_ABSENT;
-    if (!how->holds_items && !how->holds_groups && !how->local_bytes)
+    if (!how->holds_items && !how->holds_groups && !how->fills_local)
         return gpuc_cu_use_twin(program, false, log);
     if (!program->twin.is_tried) gpuc_cu_load_twin(program, ptx, log);
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;

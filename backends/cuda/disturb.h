@@ -12,9 +12,9 @@ typedef struct {
     uint32_t middle_groups;        /* how many are not held */
     uint32_t passes;               /* the number of barriers after which a warp waits */
     int32_t first_warp, warp_step; /* in cycles */
-    uint32_t local_bytes;
-    uint32_t last_middle;   /* of the groups that share the third of the waits below */
-    int32_t group_waits[5]; /* of the first two groups, those in between, and the last two */
+    uint32_t local_bytes;          /* all ones for no fill */
+    uint32_t last_middle;          /* of the groups that share the third of the waits below */
+    int32_t group_waits[5];        /* of the first two groups, those in between, and the last two */
 } gpuc_cu_waits;
 
 #ifndef GPUCHECK_NO_CUDA

@@ -33,7 +33,7 @@ static const char gpuc_ptx_count_pass[] =
 /* At the start: sets the counter, and comes to the fills. */
 static const char gpuc_ptx_start[] =
     "ld.global.u32 gpuc_a, [gpuc_waits+4]; st.global.u32 [gpuc_at+44], gpuc_a;\n"
-    "ld.global.u32 gpuc_bytes, [gpuc_waits+16]; setp.eq.u32 gpuc_if, gpuc_bytes, 0; @gpuc_if bra gpuc_filled;\n"
+    "ld.global.u32 gpuc_bytes, [gpuc_waits+16]; setp.eq.s32 gpuc_if, gpuc_bytes, -1; @gpuc_if bra gpuc_filled;\n"
     "mov.u32 gpuc_a, %ntid.x; mov.u32 gpuc_b, %ntid.y; mov.u32 gpuc_c, %ntid.z;\n"
     "mul.lo.u32 gpuc_a, gpuc_a, gpuc_b; mul.lo.u32 gpuc_items, gpuc_a, gpuc_c;\n";
 

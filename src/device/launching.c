@@ -13,6 +13,11 @@ enum {
     GPUC_DRIVERS_LOCAL_BYTES = 15 /* a driver may count a few of its own */
 };
 
+static uint32_t gpuc_conditions(const gpuc_session *session)
+{
+    return session->adversity.conditions;
+}
+
 /* Three places in four hold a huge number, or a hugely negative one, of every signed type. The fourth is for
  * what swallows both: NaN for a product with 0, and 0 for an unsigned minimum. */
 static uint32_t gpuc_local_bytes(const gpuc_session *session)
@@ -60,9 +65,10 @@ void gpuc_fill_local_memory(gpuc_device_queue *queue)
         "        words[i] = (bytes >> (i / 2 + get_group_id(0)) % 4 * 8 & 255) * 0x01010101; }\n";
     gpuc_context *context = queue->context;
     gpuc_session *session = context->session;
-    const gpuc_disturbance how = {false, false, false, gpuc_local_bytes(session)};
+    const gpuc_disturbance how = {false, false, false, true, gpuc_local_bytes(session)};
     gpuc_mark_useful(session, GPUC_ADVERSE_LOCAL, GPUC_ADVERSE_LOCAL);
-    if (!how.local_bytes || !gpuc_begin_call(context, "fill local memory")) return;
+    if (!(gpuc_conditions(session) & GPUC_ADVERSE_LOCAL) || !gpuc_begin_call(context, "fill local memory"))
+        return;
     queue->busy = true;
     if (GPUC_HAS_LATER_SLOT(session, disturb)) {
         gpuc_ignore_refusal(
@@ -88,12 +94,12 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
 {
     gpuc_context *context = queue->context;
     gpuc_session *session = context->session;
-    const uint32_t wanted = session->adversity.conditions & relevant;
+    const uint32_t wanted = gpuc_conditions(session) & relevant;
     const bool holds = wanted & GPUC_ADVERSE_ORDER && kernel->held_launches++ < GPUC_MOST_HELD_LAUNCHES;
     const gpuc_disturbance none = GPUC_ZEROED,
                            how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
                                   session->adversity.round == GPUC_ROUND_HIGH,
-                                  wanted & GPUC_ADVERSE_LOCAL ? gpuc_local_bytes(session) : 0};
+                                  (wanted & GPUC_ADVERSE_LOCAL) != 0, gpuc_local_bytes(session)};
     if (GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &how)) {
         gpuc_mark_useful(session, relevant, relevant);
         if (!wanted) return false;
@@ -132,7 +138,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program)
     const bool is_low = session->adversity.round == GPUC_ROUND_LOW;
     while (!twin->program && session->status == GPUC_OK) {
         uint32_t wanted =
-            session->adversity.conditions & twin->possible & (is_low ? GPUC_ADVERSE_LOCAL : ~0U);
+            gpuc_conditions(session) & twin->possible & (is_low ? (uint32_t)GPUC_ADVERSE_LOCAL : ~0U);
         if (!wanted) break;
         /* The second round keeps the first one's mirrors, which have passed, to spare a third build. */
         if (is_low && twin->conditions & wanted) wanted = twin->conditions;
@@ -191,7 +197,7 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
     if (!program->twin.is_examined) gpuc_examine_source(program);
     const uint32_t possible = relevant & program->twin.possible;
     gpuc_mark_useful(session, possible, possible & GPUC_ADVERSE_LOCAL);
-    gpuc_program *built = possible & session->adversity.conditions ? gpuc_get_twin(program) : NULL;
+    gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program) : NULL;
     if (!built) return false;
 
     const gpuc_built_kernel *twin = gpuc_get_kernel(built, kernel->name);

@@ -21,9 +21,11 @@ static const judgement variables[] = {
     {"void f(void) { g('}', \"\\\"}\"); int a; }", false},
 };
 
-GPUC_HOST_TEST_EACH(twin, has_variables, judgement, variables)
+GPUC_HOST_TEST(twin, has_variables)
 {
-    GPUC_EXPECT_EQ(gpuc_may_have_variables(param->text), param->holds);
+    for (const judgement *row = variables; row < variables + GPUC_COUNT_OF(variables); row++) {
+        GPUC_EXPECT_STREQ(gpuc_may_have_variables(row->text) == row->holds ? "" : row->text, "");
+    }
 }
 
 static const judgement mirrors[] = {
@@ -38,10 +40,12 @@ static const judgement mirrors[] = {
     {"#if !defined (get_local_linear_id)", false},
 };
 
-GPUC_HOST_TEST_EACH(twin, can_be_mirrored, judgement, mirrors)
+GPUC_HOST_TEST(twin, can_be_mirrored)
 {
-    GPUC_EXPECT_EQ(gpuc_can_mirror(param->text, "-DA=1"), param->holds);
-    GPUC_EXPECT(!gpuc_can_mirror(param->text, "-Dget_local_id=mine"));
+    for (const judgement *row = mirrors; row < mirrors + GPUC_COUNT_OF(mirrors); row++) {
+        GPUC_EXPECT_STREQ(gpuc_can_mirror(row->text, "-DA=1") == row->holds ? "" : row->text, "");
+        GPUC_EXPECT(!gpuc_can_mirror(row->text, "-Dget_local_id=mine"));
+    }
 }
 
 typedef struct {
@@ -51,34 +55,39 @@ typedef struct {
 #define BARRIER " barrier(CLK_LOCAL_MEM_FENCE);"
 static const filling fillings[] = {
     {"kernel void k(ARGS) { local int a[N * 2], b; }",
-     "kernel void k(uint gpuc_bytes, ARGS) { local int a[N * 2], b;@&a, sizeof(a)$@&b, sizeof(b)$" BARRIER " }"},
+     "kernel void k(uint gpuc_bytes, ARGS) { local int a[N * 2], b;@&a, sizeof(a)$@&b, sizeof(b)$" BARRIER
+     " }"},
     {"__kernel __attribute__((x(1))) void __attribute__((y)) k(__local T *a, int n) {}",
-     "__kernel __attribute__((x(1))) void __attribute__((y)) k(uint gpuc_bytes, __local T *a, uint gpuc_size_of_a, "
+     "__kernel __attribute__((x(1))) void __attribute__((y)) k(uint gpuc_bytes, __local T *a, uint "
+     "gpuc_size_of_a, "
      "int n) {@a, gpuc_size_of_a$" BARRIER "}"},
     {"kernel void k(int n) { if (n) return; local int a; barrier(0); }",
-     "kernel void k(uint gpuc_bytes, int n) { if (n) return; local int a;@&a, sizeof(a)$" BARRIER " barrier(0); }"},
+     "kernel void k(uint gpuc_bytes, int n) { if (n) return; local int a;@&a, sizeof(a)$" BARRIER
+     " barrier(0); }"},
     {"kernel void k(int n) { if (n) return; local int a; } void f(void) { barrier(0); }", NULL},
     {"kernel void k(int n) { local int *p; local T q = (local T)n; } void f(local int *a) {}", NULL},
     {"kernel void k(void) { local int a; } kernel void p(local int *a);", NULL},
 };
 
-GPUC_HOST_TEST_EACH(twin, fills, filling, fillings)
+GPUC_HOST_TEST(twin, fills)
 {
-    gpuc_text got = {0}, want = {0};
-    GPUC_EXPECT_EQ(gpuc_put_twin(&got, param->code, false, false, true), (size_t)(param->filled != NULL));
-    for (const char *at = param->filled ? param->filled : param->code; *at; at++)
-        if (strchr("@$", *at))
-            gpuc_text_put(&want, *at == '@' ? " gpuc_fill_local((local uchar *)" : ", gpuc_bytes);");
-        else
-            gpuc_text_append(&want, at, 1);
-    GPUC_EXPECT_STREQ(strstr(got.data, "#line 1\n") + strlen("#line 1\n"), want.data);
-    /* Any part of a source can be read to its end. */
-    for (size_t size = strlen(param->code); size-- > 0;) {
-        char *part = gpuc_copy_bytes(param->code, size);
-        gpuc_put_twin(&got, part, false, false, true);
-        gpuc_may_have_variables(part);
-        free(part);
+    for (const filling *row = fillings; row < fillings + GPUC_COUNT_OF(fillings); row++) {
+        gpuc_text got = {0}, want = {0};
+        GPUC_EXPECT_EQ(gpuc_put_twin(&got, row->code, false, false, true), (size_t)(row->filled != NULL));
+        for (const char *at = row->filled ? row->filled : row->code; *at; at++)
+            if (strchr("@$", *at))
+                gpuc_text_put(&want, *at == '@' ? " gpuc_fill_local((local uchar *)" : ", gpuc_bytes);");
+            else
+                gpuc_text_append(&want, at, 1);
+        GPUC_EXPECT_STREQ(strstr(got.data, "#line 1\n") + strlen("#line 1\n"), want.data);
+        /* Any part of a source can be read to its end. */
+        for (size_t size = strlen(row->code); size-- > 0;) {
+            char *part = gpuc_copy_bytes(row->code, size);
+            gpuc_put_twin(&got, part, false, false, true);
+            gpuc_may_have_variables(part);
+            free(part);
+        }
+        gpuc_text_free(&got);
+        gpuc_text_free(&want);
     }
-    gpuc_text_free(&got);
-    gpuc_text_free(&want);
 }
