@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1547928866 2157695"
+#define GPUC_CODE_SUM "2373543068 2158075"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -18818,6 +18818,7 @@ typedef struct {
     gpuc_round round;
     bool is_aligned; /* fenced buffers start as aligned as any other, and so may end short of the fence */
     uint32_t only_fenced; /* if not 0, only this one of the test's buffers, counted from 1, is fenced */
+    bool zeroes_local;    /* in place of GPUC_ADVERSE_LOCAL, whose values an earlier run has left there */
 } gpuc_adversity;
 
 /* What a run has found out. Code that could apply a condition says so here, in every run. */
@@ -27071,7 +27072,8 @@ enum {
 
 static uint32_t gpuc_conditions(const gpuc_session *session)
 {
-    return session->adversity.conditions;
+    return session->adversity.conditions |
+           (session->adversity.zeroes_local ? (uint32_t)GPUC_ADVERSE_LOCAL : 0);
 }
 
 /* Three places in four hold a huge number, or a hugely negative one, of every signed type. The fourth is for
@@ -42919,9 +42921,11 @@ static gpuc_adversity gpuc_adversity_of(const gpuc_adverse_search *search)
 {
     const gpuc_adverse_step step = search->step;
     const uint32_t left_out = step.keeps_group_order ? GPUC_ADVERSE_GROUPS : 0;
-    const gpuc_adversity adversity = {
-        gpuc_stages[step.stage].conditions & search->useful[step.round] & ~left_out, (gpuc_round)step.round,
-        step.is_aligned != 0, step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0};
+    const uint32_t wanted = gpuc_stages[step.stage].conditions,
+                   useful = search->useful[step.round] & ~left_out;
+    const gpuc_adversity adversity = {wanted & useful, (gpuc_round)step.round, step.is_aligned != 0,
+                                      step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0,
+                                      useful & GPUC_ADVERSE_LOCAL && wanted < GPUC_ADVERSE_LOCAL};
     return adversity;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     gpuc_round round;
     bool is_aligned; /* fenced buffers start as aligned as any other, and so may end short of the fence */
     uint32_t only_fenced; /* if not 0, only this one of the test's buffers, counted from 1, is fenced */
+    bool zeroes_local;    /* in place of GPUC_ADVERSE_LOCAL, whose values an earlier run has left there */
 } gpuc_adversity;
 
 /* What a run has found out. Code that could apply a condition says so here, in every run. */

@@ -15,7 +15,8 @@ enum {
 
 static uint32_t gpuc_conditions(const gpuc_session *session)
 {
-    return session->adversity.conditions;
+    return session->adversity.conditions |
+           (session->adversity.zeroes_local ? (uint32_t)GPUC_ADVERSE_LOCAL : 0);
 }
 
 /* Three places in four hold a huge number, or a hugely negative one, of every signed type. The fourth is for

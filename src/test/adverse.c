@@ -85,9 +85,11 @@ static gpuc_adversity gpuc_adversity_of(const gpuc_adverse_search *search)
 {
     const gpuc_adverse_step step = search->step;
     const uint32_t left_out = step.keeps_group_order ? GPUC_ADVERSE_GROUPS : 0;
-    const gpuc_adversity adversity = {
-        gpuc_stages[step.stage].conditions & search->useful[step.round] & ~left_out, (gpuc_round)step.round,
-        step.is_aligned != 0, step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0};
+    const uint32_t wanted = gpuc_stages[step.stage].conditions,
+                   useful = search->useful[step.round] & ~left_out;
+    const gpuc_adversity adversity = {wanted & useful, (gpuc_round)step.round, step.is_aligned != 0,
+                                      step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0,
+                                      useful & GPUC_ADVERSE_LOCAL && wanted < GPUC_ADVERSE_LOCAL};
     return adversity;
 }
 
