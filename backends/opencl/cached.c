@@ -46,8 +46,8 @@ static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache
     if (!entry->may_save) return GPUC_OK;
     if (device->runtime.data_folders) gpuc_cl_add_data_folders(device);
     /* Only a program that is made from source has to answer clGetKernelArgInfo, or has lines to quote. */
-    bool exports =
-        !strstr(program->source.desc.options, "-cl-kernel-arg-info") && !device->runtime.is_simulator;
+    bool exports = !strstr(program->source.desc.options, "-cl-kernel-arg-info") &&
+                   !(device->runtime.quirks & GPUC_CL_SIMULATES);
     if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
         /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
          * and the largest do without. */

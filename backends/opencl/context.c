@@ -13,8 +13,9 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary G
     gpuc_cl_context made = GPUC_ZEROED;
     made.device = &((gpuc_cl_driver *)driver)->items[device];
     GPUC_CL_TRY(gpuc_cl_examine(made.device, log));
-    GPUC_CL_TRY(made.device->runtime.is_simulator ? gpuc_cl_make_logged_context(&made, log)
-                                                  : gpuc_cl_make_context(made.device, &made.native, log));
+    GPUC_CL_TRY(made.device->runtime.quirks & GPUC_CL_SIMULATES
+                    ? gpuc_cl_make_logged_context(&made, log)
+                    : gpuc_cl_make_context(made.device, &made.native, log));
     *context = memcpy(GPUC_NEW(gpuc_cl_context, 1), &made, sizeof made);
     return GPUC_OK;
 }
@@ -25,7 +26,7 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
     if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
     if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
-    if (device->runtime.is_simulator) gpuc_os_close_alias(&context->fault_log);
+    if (device->runtime.quirks & GPUC_CL_SIMULATES) gpuc_os_close_alias(&context->fault_log);
     gpuc_cl_release_fenced(context, NULL);
     free(context->fenced.items);
     free(context->adopted.items);
@@ -162,7 +163,8 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     }
     own->pending.count = 0;
     GPUC_CL_TRY(status);
-    return own->device->runtime.is_simulator ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
+    return own->device->runtime.quirks & GPUC_CL_SIMULATES ? gpuc_cl_check_fault_log(own->context, log)
+                                                           : GPUC_OK;
 }
 
 /* A command's state, or an error, which counts as done: gpuc_cl_finish reports it. */

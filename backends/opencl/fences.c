@@ -32,7 +32,8 @@ gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fenc
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
     gpuc_cl_device *device = owner->device;
-    if (device->info.kind != GPUC_DEVICE_CPU || device->runtime.is_simulator) return GPUC_ABSENT;
+    if (device->info.kind != GPUC_DEVICE_CPU || device->runtime.quirks & GPUC_CL_SIMULATES)
+        return GPUC_ABSENT;
     const size_t page = gpuc_os_page_bytes();
     gpuc_cl_fenced wanted = {NULL, 0, (bytes + page - 1) / page * page, NULL};
     size_t at = 0;

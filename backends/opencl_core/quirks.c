@@ -13,33 +13,34 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
         {"Portable Computing Language",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PRIVATE_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT |
              GPUC_CL_HOLDS_VIEWS,
-         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", false, pocl_data},
+         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", pocl_data},
         /* PoCL 7.1 */
         {"Portable Computing Language",
          GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL,
-         false, pocl_data},
+         pocl_data},
         /* 21.10 builds CL2.0 but cannot run generic pointers, and CL3.0 needs a list of features. */
-        {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_NO_SPIRV, "input.cl:",
+        {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_NO_SPIRV | GPUC_CL_SIMULATES, "input.cl:",
          "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
          "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
-         true, NULL},
+         NULL},
         /* Driver 580 */
         {"NVIDIA CUDA",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
              GPUC_CL_UNREADABLE_NAMES | GPUC_CL_STICKY_SVM,
-         "<kernel>:", NULL, false, NULL},
+         "<kernel>:", NULL, NULL},
         /* Mesa 22.3 */
-        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL, false, NULL},
+        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL, NULL},
         /* Mesa 22.3 has the late events, and 26.2 ignores #line. */
-        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL, false, NULL},
-        {NULL, 0, NULL, NULL, false, NULL}};
+        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL, NULL},
+        {NULL, 0, NULL, NULL, NULL}};
     const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
     const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
     while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
         runtime++;
     gpuc_cl_runtime found = *runtime;
-    /* These two only tell what a program holds, and every other one covers for the driver. */
-    if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES;
+    /* These only describe the driver, and every other one covers for it. */
+    if (gpuc_is_verbatim())
+        found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_SIMULATES;
     return found;
 }
 

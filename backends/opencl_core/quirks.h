@@ -17,7 +17,8 @@ typedef enum {
     GPUC_CL_NO_IMAGES = 1 << 8,        /* it claims images, and aborts on a kernel that reads one */
     GPUC_CL_NO_SPIRV = 1 << 9,         /* it claims to run SPIR-V, and hangs */
     GPUC_CL_STICKY_SVM = 1 << 10,      /* a parameter that has had an SVM pointer then refuses a buffer */
-    GPUC_CL_LATE_EVENTS = 1 << 11      /* clFinish may return before it marks its commands done */
+    GPUC_CL_LATE_EVENTS = 1 << 11,     /* clFinish may return before it marks its commands done */
+    GPUC_CL_SIMULATES = 1 << 12 /* it reports kernels' faults in a log, quoting the source: see oclgrind.c */
 } gpuc_cl_quirk;
 
 /* A string is NULL where a runtime needs nothing special. */
@@ -26,7 +27,6 @@ typedef struct {
     uint32_t quirks;
     const char *source_name;    /* what its build logs call the source, where they ignore #line */
     const char *later_standard; /* what to try after its default, where that lacks features */
-    bool is_simulator;          /* Oclgrind, which reports kernels' faults in a log, quoting the source */
     const char *data_folders;   /* of its built-in functions, relative to its library, between spaces */
 } gpuc_cl_runtime;
 

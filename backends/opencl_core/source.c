@@ -177,7 +177,7 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_source *source, const gpu
                                          void **native, gpuc_text *refusal, gpuc_log *log)
 {
     gpuc_text quotable = GPUC_ZEROED;
-    if (!source->is_binary && source->device->runtime.is_simulator && !gpuc_is_verbatim())
+    if (!source->is_binary && source->device->runtime.quirks & GPUC_CL_SIMULATES && !gpuc_is_verbatim())
         quotable = gpuc_cl_quotable_copy(code->data);
     gpuc_status status = gpuc_cl_make_program(source, quotable.data ? &quotable : code, native, log);
     gpuc_text_free(&quotable);

@@ -27,12 +27,11 @@
  *   NO_DEVICES     hides the device
  *   NAME=text      renames the platform and the device
  *   ABORT_ON_LOAD  aborts in the constructor
+ *   ICD=file       names the PoCL to use, in place of the system's
  *
- * In a child that was forked after the loading every call fails, as CUDA's do. */
+ * regressions.c has more. In a child that was forked after the loading every call fails, as CUDA's do. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
-#include <CL/cl_icd.h>
+#include "faulty_opencl.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -43,11 +42,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#ifndef PREFIX
-#define PREFIX "FAULTY_"
-#endif
-#define SETTING(name) getenv(PREFIX name)
 
 /* X(call, the number of the parameter that takes its error; 0 if it returns the error) */
 /* clang-format off */
@@ -326,7 +320,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
 static void *open_pocl(void)
 {
     char name[256];
-    FILE *icd = fopen("/etc/OpenCL/vendors/pocl.icd", "r");
+    FILE *icd = fopen(SETTING("ICD") ? SETTING("ICD") : "/etc/OpenCL/vendors/pocl.icd", "r");
     if (!icd || fscanf(icd, "%255s", name) != 1) abort();
     fclose(icd);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
@@ -366,6 +360,7 @@ static void take_over_pocl(void)
     pocl.clEnqueueNDRangeKernel = launch;
 #define AS_PATCH(call, error_at) table->call = (__typeof__(table->call))(any_function)faulty_##call;
     CALLS(AS_PATCH)
+    add_regressions(table);
 }
 
 __attribute__((constructor)) static void on_load(void)

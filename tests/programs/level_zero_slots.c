@@ -53,6 +53,7 @@ static void launch(void *kernel, void *memory, void *shared, void *image, void *
     const gpuc_launch_desc desc = {
         1, {32, 1, 1}, {0, 0, 0}, {8, 0, 0}, arguments, GPUC_COUNT_OF(arguments), false, {0, 0, 0}};
     SLOT(set_cache_preference, kernel, GPUC_PREFER_L1);
+    SLOT(set_arguments, kernel, arguments, GPUC_COUNT_OF(arguments));
     SLOT(launch, queue, kernel, &desc);
     SLOT(finish, queue);
 }
@@ -71,6 +72,13 @@ static void use_program(void *memory, void *shared, void *image, void *sampler)
         SLOT(copy_global, queue, program, "counter", GPUC_FROM_REGION, word);
         launch(kernel, memory, shared, image, sampler);
     }
+    gpuc_adopted_kernel adopted;
+    SLOT(adopt_kernel, context, backend->native(GPUC_HANDLE_KERNEL, kernel), &adopted, &info);
+    expect(strcmp(adopted.name, "all") == 0 && info.parameter_count == 8 ? GPUC_OK : GPUC_BROKEN, GPUC_OK,
+           "adopted");
+    launch(adopted.kernel, memory, shared, image, sampler);
+    SLOT(release, context, GPUC_HANDLE_KERNEL, adopted.kernel);
+    SLOT(release, context, GPUC_HANDLE_PROGRAM, adopted.program);
     expect(backend->copy_global(queue, program, "missing", GPUC_TO_REGION, word, &said), GPUC_REJECTED,
            "copy_global");
     SLOT(release, context, GPUC_HANDLE_KERNEL, kernel);
@@ -95,6 +103,17 @@ static void use_memory(void)
     SLOT(copy, queue, first, second);
     SLOT(copy_image, queue, image, &shape, GPUC_FROM_REGION, first);
     SLOT(copy_image, queue, image, &shape, GPUC_TO_REGION, second);
+    for (int kind = GPUC_SHAPE_1D; kind < GPUC_SHAPE_BUFFER; kind++) {
+        const bool is_deep = kind == GPUC_SHAPE_3D || kind == GPUC_SHAPE_2D_ARRAY;
+        const gpuc_image_desc other = {
+            GPUC_CHANNELS_RGBA, GPUC_SIGNED_INT32,      4,   kind == GPUC_SHAPE_1D ? 1 : 2,
+            is_deep ? 2 : 1,    (gpuc_image_shape)kind, NULL};
+        void *shaped;
+        SLOT(create_image, context, &other, &shaped);
+        SLOT(copy_image, queue, shaped, &other, GPUC_FROM_REGION, first);
+        SLOT(finish, queue);
+        SLOT(release, context, GPUC_HANDLE_IMAGE, shaped);
+    }
     int64_t nanoseconds = 0;
     SLOT(start_clock, queue, false);
     SLOT(stop_clock, queue, &nanoseconds);

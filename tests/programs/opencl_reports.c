@@ -15,7 +15,7 @@ static void expect_pointees(gpuc_kernel *kernel, const gpuc_pointee *want, size_
 {
     const gpuc_kernel_info *info = gpuc_kernel_attributes(kernel);
     GPUC_REQUIRE(info->parameter_count == count && info->pointees != NULL);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; info->pointees && i < count; i++) {
         GPUC_EXPECT_EQ(info->pointees[i].kind, want[i].kind);
         GPUC_EXPECT_EQ(info->pointees[i].size, want[i].size);
         GPUC_EXPECT_EQ(info->pointees[i].is_const, want[i].is_const);

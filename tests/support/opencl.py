@@ -14,7 +14,8 @@ TIMES = "kernel void times(global int *values, int factor) { values[get_global_i
 
 
 def faulty_driver(prefix: str = "FAULTY_") -> Path:
-    return library("libfaulty_opencl.so", ["tests/drivers/faulty_opencl.c"], f'-DPREFIX="{prefix}"')
+    return library("libfaulty_opencl.so", ["tests/drivers/faulty_opencl.c", "tests/drivers/regressions.c"],
+                   f'-DPREFIX="{prefix}"')
 
 
 def run_victim(*flags: str, prefix: str = "FAULTY_", **settings: str) -> Run:

@@ -34,7 +34,8 @@ class Builds(unittest.TestCase):
             done = opencl.run_features("intel", "build.takes*", variables)
             done.assert_passed()
             self.assertRegex(done.output, "note: .* one: built with -cl-std=CL1.2, since .*CL3.0: one:1")
-            self.assertEqual(done.output.count("note:"), 1, done.output)
+            self.assertEqual(done.output.count("  note:"), 1, done.output)
+            self.assertRegex(done.output, "a workaround on .* under a second -cl-std")
 
     def test_each_vendors_error_for_a_refusal(self) -> None:
         for error in "-66", "-42":

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 char *gpuc_os_reserve(size_t bytes)
 {
@@ -34,9 +35,10 @@ bool gpuc_os_peek(const void *address, void **word)
 {
     int ends[2];
     if (pipe(ends) != 0) return false;
-    /* The word may never have been written, which Valgrind would take for an error. */
+    /* The word may be unwritten, or reach past an allocation, so Valgrind and sanitizers must not see this.
+     */
     gpuc_os_valgrind_mute(true);
-    const bool copied = write(ends[1], address, sizeof *word) == (ssize_t)sizeof *word &&
+    const bool copied = syscall(SYS_write, ends[1], address, sizeof *word) == (long)sizeof *word &&
                         read(ends[0], word, sizeof *word) == (ssize_t)sizeof *word;
     gpuc_os_valgrind_mute(false);
     close(ends[0]);
