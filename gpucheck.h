@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2373543068 2158075"
+#define GPUC_CODE_SUM "2024233 2158481"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2182,6 +2182,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 #include <utime.h>
 #include <dirent.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <signal.h>
 #include <spawn.h>
 #include <poll.h>
@@ -2189,7 +2190,6 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <regex.h>
-#include <sys/syscall.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
 #endif
@@ -2991,9 +2991,10 @@ bool gpuc_os_peek(const void *address, void **word)
 {
     int ends[2];
     if (pipe(ends) != 0) return false;
-    /* The word may never have been written, which Valgrind would take for an error. */
+    /* The word may be unwritten, or reach past an allocation, so Valgrind and sanitizers must not see this.
+     */
     gpuc_os_valgrind_mute(true);
-    const bool copied = write(ends[1], address, sizeof *word) == (ssize_t)sizeof *word &&
+    const bool copied = syscall(SYS_write, ends[1], address, sizeof *word) == (long)sizeof *word &&
                         read(ends[0], word, sizeof *word) == (ssize_t)sizeof *word;
     gpuc_os_valgrind_mute(false);
     close(ends[0]);
@@ -11665,7 +11666,8 @@ typedef enum {
     GPUC_CL_NO_IMAGES = 1 << 8,        /* it claims images, and aborts on a kernel that reads one */
     GPUC_CL_NO_SPIRV = 1 << 9,         /* it claims to run SPIR-V, and hangs */
     GPUC_CL_STICKY_SVM = 1 << 10,      /* a parameter that has had an SVM pointer then refuses a buffer */
-    GPUC_CL_LATE_EVENTS = 1 << 11      /* clFinish may return before it marks its commands done */
+    GPUC_CL_LATE_EVENTS = 1 << 11,     /* clFinish may return before it marks its commands done */
+    GPUC_CL_SIMULATES = 1 << 12 /* it reports kernels' faults in a log, quoting the source: see oclgrind.c */
 } gpuc_cl_quirk;
 
 /* A string is NULL where a runtime needs nothing special. */
@@ -11674,7 +11676,6 @@ typedef struct {
     uint32_t quirks;
     const char *source_name;    /* what its build logs call the source, where they ignore #line */
     const char *later_standard; /* what to try after its default, where that lacks features */
-    bool is_simulator;          /* Oclgrind, which reports kernels' faults in a log, quoting the source */
     const char *data_folders;   /* of its built-in functions, relative to its library, between spaces */
 } gpuc_cl_runtime;
 
@@ -15306,8 +15307,8 @@ static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache
     if (!entry->may_save) return GPUC_OK;
     if (device->runtime.data_folders) gpuc_cl_add_data_folders(device);
     /* Only a program that is made from source has to answer clGetKernelArgInfo, or has lines to quote. */
-    bool exports =
-        !strstr(program->source.desc.options, "-cl-kernel-arg-info") && !device->runtime.is_simulator;
+    bool exports = !strstr(program->source.desc.options, "-cl-kernel-arg-info") &&
+                   !(device->runtime.quirks & GPUC_CL_SIMULATES);
     if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
         /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
          * and the largest do without. */
@@ -15470,8 +15471,9 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary G
     gpuc_cl_context made = GPUC_ZEROED;
     made.device = &((gpuc_cl_driver *)driver)->items[device];
     GPUC_CL_TRY(gpuc_cl_examine(made.device, log));
-    GPUC_CL_TRY(made.device->runtime.is_simulator ? gpuc_cl_make_logged_context(&made, log)
-                                                  : gpuc_cl_make_context(made.device, &made.native, log));
+    GPUC_CL_TRY(made.device->runtime.quirks & GPUC_CL_SIMULATES
+                    ? gpuc_cl_make_logged_context(&made, log)
+                    : gpuc_cl_make_context(made.device, &made.native, log));
     *context = memcpy(GPUC_NEW(gpuc_cl_context, 1), &made, sizeof made);
     return GPUC_OK;
 }
@@ -15482,7 +15484,7 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
     if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
     if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
-    if (device->runtime.is_simulator) gpuc_os_close_alias(&context->fault_log);
+    if (device->runtime.quirks & GPUC_CL_SIMULATES) gpuc_os_close_alias(&context->fault_log);
     gpuc_cl_release_fenced(context, NULL);
     free(context->fenced.items);
     free(context->adopted.items);
@@ -15619,7 +15621,8 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     }
     own->pending.count = 0;
     GPUC_CL_TRY(status);
-    return own->device->runtime.is_simulator ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
+    return own->device->runtime.quirks & GPUC_CL_SIMULATES ? gpuc_cl_check_fault_log(own->context, log)
+                                                           : GPUC_OK;
 }
 
 /* A command's state, or an error, which counts as done: gpuc_cl_finish reports it. */
@@ -15721,7 +15724,8 @@ gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fenc
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
     gpuc_cl_device *device = owner->device;
-    if (device->info.kind != GPUC_DEVICE_CPU || device->runtime.is_simulator) return GPUC_ABSENT;
+    if (device->info.kind != GPUC_DEVICE_CPU || device->runtime.quirks & GPUC_CL_SIMULATES)
+        return GPUC_ABSENT;
     const size_t page = gpuc_os_page_bytes();
     gpuc_cl_fenced wanted = {NULL, 0, (bytes + page - 1) / page * page, NULL};
     size_t at = 0;
@@ -17735,6 +17739,9 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
     device->runtime = gpuc_cl_runtime_of(&device->info, variables);
+    /* Oclgrind takes a sub-buffer at any offset. A copy in its place would hide misaligned accesses from it.
+     */
+    if (device->runtime.quirks & GPUC_CL_SIMULATES) device->info.view_alignment = 1;
     gpuc_cl_choose_standards(device);
     const bool builds_2 = device->second_standard != NULL;
 
@@ -18028,33 +18035,34 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
         {"Portable Computing Language",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PRIVATE_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT |
              GPUC_CL_HOLDS_VIEWS,
-         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", false, pocl_data},
+         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", pocl_data},
         /* PoCL 7.1 */
         {"Portable Computing Language",
          GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL,
-         false, pocl_data},
+         pocl_data},
         /* 21.10 builds CL2.0 but cannot run generic pointers, and CL3.0 needs a list of features. */
-        {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_NO_SPIRV, "input.cl:",
+        {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_NO_SPIRV | GPUC_CL_SIMULATES, "input.cl:",
          "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
          "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
-         true, NULL},
+         NULL},
         /* Driver 580 */
         {"NVIDIA CUDA",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
              GPUC_CL_UNREADABLE_NAMES | GPUC_CL_STICKY_SVM,
-         "<kernel>:", NULL, false, NULL},
+         "<kernel>:", NULL, NULL},
         /* Mesa 22.3 */
-        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL, false, NULL},
+        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL, NULL},
         /* Mesa 22.3 has the late events, and 26.2 ignores #line. */
-        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL, false, NULL},
-        {NULL, 0, NULL, NULL, false, NULL}};
+        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL, NULL},
+        {NULL, 0, NULL, NULL, NULL}};
     const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
     const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
     while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
         runtime++;
     gpuc_cl_runtime found = *runtime;
-    /* These two only tell what a program holds, and every other one covers for the driver. */
-    if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES;
+    /* These only describe the driver, and every other one covers for it. */
+    if (gpuc_is_verbatim())
+        found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_SIMULATES;
     return found;
 }
 
@@ -18245,7 +18253,7 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_source *source, const gpu
                                          void **native, gpuc_text *refusal, gpuc_log *log)
 {
     gpuc_text quotable = GPUC_ZEROED;
-    if (!source->is_binary && source->device->runtime.is_simulator && !gpuc_is_verbatim())
+    if (!source->is_binary && source->device->runtime.quirks & GPUC_CL_SIMULATES && !gpuc_is_verbatim())
         quotable = gpuc_cl_quotable_copy(code->data);
     gpuc_status status = gpuc_cl_make_program(source, quotable.data ? &quotable : code, native, log);
     gpuc_text_free(&quotable);
