@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2024233 2158481"
+#define GPUC_CODE_SUM "567222894 2160772"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8617,9 +8617,10 @@ typedef struct {
     /* See disturb.h. While the twin is in use, it and `module` have swapped their handles. */
     struct {
         void *handle, *waits;
-        bool is_tried, is_in_use, has_barriers;
+        bool is_in_use, has_barriers;
     } twin;
     bool was_ever_changed;
+    uint64_t runs; /* of tests, before this one */
 
     /* OpenCL C only */
     void *range_address; /* NULL if no kernel asks for its range */
@@ -8630,6 +8631,7 @@ typedef struct {
     char *source, *options, *folder;
     gpuc_names instances; /* the names that the module was compiled with */
     gpuc_names instance_symbols;
+    void *next_part;   /* a program that holds one more instance, and shares no variable with this; or NULL */
     bool is_probed;    /* gpuc_cu_probe_all has run */
     bool is_given_out; /* the running test has a native handle into the module */
 } gpuc_cu_program;
@@ -8642,6 +8644,8 @@ struct gpuc_cu_kernel {
     size_t static_bytes;
     size_t allowed_dynamic_bytes; /* as last set on `function` */
     gpuc_cache_preference preference;
+    uint64_t wanted_before; /* the run up to which a new twin includes it */
+    bool is_in_twin;
 };
 
 /* Reads the module's code and loads it. GPUC_BROKEN if the driver refuses a binary that gpucheck compiled. */
@@ -8652,6 +8656,8 @@ GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
 /* Makes the twin, or the module as written, the one that has the variables' values and that kernels run in.
  */
 GPUC_INTERNAL gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log *log);
+/* Forgets the twin. It stays loaded as long as any retired module does. */
+GPUC_INTERNAL void gpuc_cu_retire_twin(gpuc_cu_program *program);
 /* Copies the variables to another module, and moves the pointers among them along. */
 GPUC_INTERNAL gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log);
 /* Finds the range variable and every kernel in a module that is new to the program. */
@@ -9291,8 +9297,9 @@ typedef struct {
 } gpuc_cu_waits;
 
 #ifndef GPUCHECK_NO_CUDA
-/* Appends a twin's PTX, and returns the number of barriers in it. */
-GPUC_INTERNAL size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed);
+/* Appends a twin's PTX, and returns the number of barriers in it. A kernel that is not one of the
+ * space-separated `symbols` loses its body. */
+GPUC_INTERNAL size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *disturbed);
 
 /* A slot of gpuc_backend. */
 GPUC_INTERNAL gpuc_status gpuc_cu_disturb(void *context, void *queue, void *kernel,
@@ -9419,9 +9426,9 @@ static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, v
 static gpuc_status gpuc_cu_create_written_kernel(void *program, const char *name, void **kernel,
                                                  gpuc_kernel_info *info, gpuc_log *log)
 {
-    return gpuc_cu_use_twin((gpuc_cu_program *)program, false, log)
-               ? GPUC_BROKEN
-               : gpuc_cu_create_kernel(program, name, kernel, info, log);
+    for (gpuc_cu_program *part = (gpuc_cu_program *)program; part; part = (gpuc_cu_program *)part->next_part)
+        if (gpuc_cu_use_twin(part, false, log)) return GPUC_BROKEN;
+    return gpuc_cu_create_kernel(program, name, kernel, info, log);
 }
 
 /* Its program has no module, so releasing that unloads nothing of the test's. */
@@ -9750,14 +9757,6 @@ gpuc_status gpuc_cu_activate(void *context, gpuc_log *log)
  * barriers come to at most 2^25 cycles in one launch, which is about 20 ms. */
 enum { GPUC_CU_WARP_CYCLES = 2000, GPUC_CU_MOST_CYCLES = 1 << 25 };
 
-/* Empty for a binary. */
-static const char *gpuc_cu_ptx_to_disturb(const gpuc_cu_program *program)
-{
-    const gpuc_text *code = &program->module.code;
-    if (program->language == GPUC_CUDA_CPP) return gpuc_cu_ptx_of(code);
-    return program->module.info.ptx_target ? code->data : "";
-}
-
 /* A toolkit is often newer than the driver, and most of its PTX needs nothing of the later minor version. */
 static bool gpuc_cu_lower_version(gpuc_text *ptx)
 {
@@ -9767,19 +9766,27 @@ static bool gpuc_cu_lower_version(gpuc_text *ptx)
     return true;
 }
 
-/* Leaves the twin's handle NULL if it cannot stand for the program. */
-static void gpuc_cu_load_twin(gpuc_cu_program *program, const char *ptx, gpuc_log *log)
+/* A module may have hundreds of kernels, so a twin has just those of this run and the last. Its `waits` stay
+ * NULL if it cannot stand for the program. */
+static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
 {
     const gpuc_cu_calls *calls = &program->context->driver->calls;
-    gpuc_text adapted = GPUC_ZEROED, disturbed = GPUC_ZEROED;
-    program->twin.is_tried = true;
+    const gpuc_text *code = &program->module.code;
+    const char *ptx = program->language == GPUC_CUDA_CPP ? gpuc_cu_ptx_of(code) : code->data;
+    gpuc_text adapted = GPUC_ZEROED, disturbed = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    gpuc_cu_retire_twin(program);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        program->kernels.items[i]->is_in_twin = program->runs < program->kernels.items[i]->wanted_before;
     /* A function's address in a variable would lead into the other module, and options for ptxas would be
      * lost. */
     if ((program->module.info.variables.count && strstr(ptx, ".callprototype")) ||
         (program->options && strstr(program->options, "ptxas")))
         return;
+    for (size_t i = 0; i < program->kernels.count; i++)
+        if (program->kernels.items[i]->is_in_twin)
+            gpuc_text_printf(&symbols, "%s%s", symbols.size ? " " : "", program->kernels.items[i]->symbol);
     if (program->language == GPUC_OPENCL_C && gpuc_cu_adapt_ptx(ptx, &adapted, log)) ptx = adapted.data;
-    program->twin.has_barriers = gpuc_cu_disturb_ptx(ptx, &disturbed) > 0;
+    program->twin.has_barriers = gpuc_cu_disturb_ptx(ptx, symbols.data, &disturbed) > 0;
     int result;
     gpuc_note_call("cuModuleLoadDataEx, of PTX with gpucheck's waits");
     do
@@ -9792,6 +9799,7 @@ static void gpuc_cu_load_twin(gpuc_cu_program *program, const char *ptx, gpuc_lo
         program->twin.waits = NULL;
     gpuc_text_free(&adapted);
     gpuc_text_free(&disturbed);
+    gpuc_text_free(&symbols);
 }
 
 static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc_disturbance *how,
@@ -9824,12 +9832,14 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
                                           gpuc_log *log)
 {
     gpuc_cu_program *program = kernel->program;
-    const char *ptx = gpuc_cu_ptx_to_disturb(program);
+    const bool has_ptx = program->language == GPUC_CUDA_CPP || program->module.info.ptx_target;
     /* A twin would not share its variables and attributes with a kernel that the test holds. */
-    if (!*ptx || program->is_given_out) return GPUC_ABSENT;
+    if (!has_ptx || program->is_given_out) return GPUC_ABSENT;
+    kernel->wanted_before = program->runs + 2;
     if (!how->holds_items && !how->holds_groups && !how->fills_local)
         return gpuc_cu_use_twin(program, false, log);
-    if (!program->twin.is_tried) gpuc_cu_load_twin(program, ptx, log);
+    if (!kernel->is_in_twin && gpuc_cu_use_twin(program, false, log)) return GPUC_BROKEN;
+    if (!kernel->is_in_twin) gpuc_cu_load_twin(program, log);
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
     if (status) return status;
     const gpuc_cu_waits waits = gpuc_cu_plan_waits(desc, how, program->twin.has_barriers);
@@ -9960,12 +9970,18 @@ static void gpuc_ptx_read_array(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
     *GPUC_PUSH(gpuc_ptx_array, *arrays) = array;
 }
 
-/* Marks the arrays that are named up to the end of the body. Filling another would add it to the kernel. */
-static void gpuc_ptx_mark_arrays(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
+/* The brace that closes the body which this token opens. */
+static gpuc_ptx_token gpuc_ptx_body_end(gpuc_ptx_token token)
 {
-    for (size_t depth = 1; *token.start && depth && arrays->count; token = gpuc_ptx_after(token)) {
-        depth += *token.start == '{';
-        depth -= *token.start == '}';
+    for (int depth = 1; depth && *token.start; depth += *token.start == '{' ? 1 : -1)
+        token = gpuc_ptx_find(gpuc_ptx_after(token), "{}");
+    return token;
+}
+
+/* Marks the arrays that are named before `end`. Filling another would add it to the kernel. */
+static void gpuc_ptx_mark_arrays(gpuc_ptx_token token, const char *end, gpuc_ptx_arrays *arrays)
+{
+    for (; token.start < end && arrays->count; token = gpuc_ptx_after(token)) {
         for (size_t i = arrays->count; i-- > 0 && !strchr(".%,;", *token.start);) {
             const gpuc_ptx_token name = arrays->items[i].name;
             if (gpuc_ptx_size(name) != gpuc_ptx_size(token) ||
@@ -9981,12 +9997,13 @@ static void gpuc_ptx_mark_arrays(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
 static gpuc_ptx_token gpuc_ptx_disturb_start(gpuc_ptx_token token, gpuc_ptx_arrays *arrays, gpuc_text *to)
 {
     const size_t outer = arrays->count;
+    const char *end = gpuc_ptx_body_end(token).start;
     for (token = gpuc_ptx_after(token); *token.start == '.';) {
         if (gpuc_ptx_is(token, ".shared")) gpuc_ptx_read_array(token, arrays);
         token = gpuc_ptx_is(token, ".loc") ? gpuc_ptx_token_at(token.end + strcspn(token.end, "\n"))
                                            : gpuc_ptx_after(gpuc_ptx_find(token, ";"));
     }
-    gpuc_ptx_mark_arrays(token, arrays);
+    gpuc_ptx_mark_arrays(token, end, arrays);
 #define GPUC_PTX_OPEN_FILL "{ .reg .b32 gpuc_array, gpuc_size; mov.u32 gpuc_array, "
     gpuc_text_printf(to,
                      "%s%s" GPUC_PTX_OPEN_FILL "gpuc_dynamic; mov.u32 gpuc_size, %%dynamic_smem_size;\n%s",
@@ -10014,7 +10031,15 @@ static bool gpuc_ptx_is_barrier(gpuc_ptx_token opcode)
                            gpuc_ptx_is(kind, ".cluster");
 }
 
-size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed)
+static bool gpuc_ptx_is_among(gpuc_ptx_token name, const char *symbols)
+{
+    char *symbol = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
+    const bool is_among = gpuc_has_word(symbols, symbol);
+    free(symbol);
+    return is_among;
+}
+
+size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *disturbed)
 {
     gpuc_ptx_arrays arrays = GPUC_ZEROED;
     gpuc_text added = GPUC_ZEROED;
@@ -10030,9 +10055,16 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed)
                              "\n.extern .shared .align 4 .b8 gpuc_dynamic[];\n"
                              ".visible .global .align 4 .b8 gpuc_waits[%zu];\n",
                              sizeof(gpuc_cu_waits) + sizeof(uint32_t[GPUC_CU_HELD_GROUPS][32]));
-        } else if (gpuc_ptx_is(token, ".entry") && *(token = gpuc_ptx_find_body(token)).start == '{') {
+        } else if (gpuc_ptx_is(token, ".entry") && *gpuc_ptx_find_body(token).start == '{') {
+            const bool is_wanted = gpuc_ptx_is_among(gpuc_ptx_after(token), symbols);
+            token = gpuc_ptx_find_body(token);
             depth++;
-            token.end = gpuc_ptx_disturb_start(token, &arrays, &added).start;
+            if (is_wanted) {
+                token.end = gpuc_ptx_disturb_start(token, &arrays, &added).start;
+            } else {
+                gpuc_text_printf(disturbed, "%.*s ret; ", (int)(token.end - ptx), ptx);
+                ptx = token.end = gpuc_ptx_body_end(token).start;
+            }
         } else if (gpuc_ptx_is_barrier(token)) {
             token = gpuc_ptx_find(token, ";");
             gpuc_text_printf(&added, "%s%s%s", gpuc_ptx_open, gpuc_ptx_count_pass, gpuc_ptx_wait);
@@ -12432,10 +12464,12 @@ static gpuc_status gpuc_cu_bind_module(gpuc_cu_program *program, gpuc_log *log)
     return GPUC_OK;
 }
 
-static void gpuc_cu_retire_twin(gpuc_cu_program *program)
+void gpuc_cu_retire_twin(gpuc_cu_program *program)
 {
     if (program->twin.handle) *GPUC_PUSH(void *, program->retired) = program->twin.handle;
     memset(&program->twin, 0, sizeof program->twin);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        program->kernels.items[i]->is_in_twin = false;
 }
 
 gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
@@ -12479,7 +12513,9 @@ static gpuc_status gpuc_cu_unload_all(gpuc_cu_program *program, gpuc_log *log)
 gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log)
 {
     gpuc_cu_retire_twin(program);
-    const gpuc_status status = gpuc_cu_unload_all(program, log);
+    gpuc_status status = gpuc_cu_unload_all(program, log);
+    if (program->next_part && gpuc_cu_release_program((gpuc_cu_program *)program->next_part, log))
+        status = GPUC_BROKEN;
     gpuc_cu_free_module(&program->module);
     gpuc_names_free(&program->instances);
     gpuc_names_free(&program->instance_symbols);
@@ -12529,9 +12565,11 @@ gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_d
     return GPUC_OK;
 }
 
-gpuc_status gpuc_cu_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
+gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
 {
     gpuc_cu_program *used = (gpuc_cu_program *)program;
+    if (used->next_part && gpuc_cu_reset_program(queue, used->next_part, log)) return GPUC_BROKEN;
+    used->runs++;
     used->last_queue = NULL;
     used->is_given_out = false;
     if (!used->is_changed) return GPUC_OK;

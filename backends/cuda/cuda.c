@@ -122,9 +122,9 @@ static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, v
 static gpuc_status gpuc_cu_create_written_kernel(void *program, const char *name, void **kernel,
                                                  gpuc_kernel_info *info, gpuc_log *log)
 {
-    return gpuc_cu_use_twin((gpuc_cu_program *)program, false, log)
-               ? GPUC_BROKEN
-               : gpuc_cu_create_kernel(program, name, kernel, info, log);
+    for (gpuc_cu_program *part = (gpuc_cu_program *)program; part; part = (gpuc_cu_program *)part->next_part)
+        if (gpuc_cu_use_twin(part, false, log)) return GPUC_BROKEN;
+    return gpuc_cu_create_kernel(program, name, kernel, info, log);
 }
 
 /* Its program has no module, so releasing that unloads nothing of the test's. */

@@ -6,14 +6,6 @@
  * barriers come to at most 2^25 cycles in one launch, which is about 20 ms. */
 enum { GPUC_CU_WARP_CYCLES = 2000, GPUC_CU_MOST_CYCLES = 1 << 25 };
 
-/* Empty for a binary. */
-static const char *gpuc_cu_ptx_to_disturb(const gpuc_cu_program *program)
-{
-    const gpuc_text *code = &program->module.code;
-    if (program->language == GPUC_CUDA_CPP) return gpuc_cu_ptx_of(code);
-    return program->module.info.ptx_target ? code->data : "";
-}
-
 /* A toolkit is often newer than the driver, and most of its PTX needs nothing of the later minor version. */
 static bool gpuc_cu_lower_version(gpuc_text *ptx)
 {
@@ -23,19 +15,27 @@ static bool gpuc_cu_lower_version(gpuc_text *ptx)
     return true;
 }
 
-/* Leaves the twin's handle NULL if it cannot stand for the program. */
-static void gpuc_cu_load_twin(gpuc_cu_program *program, const char *ptx, gpuc_log *log)
+/* A module may have hundreds of kernels, so a twin has just those of this run and the last. Its `waits` stay
+ * NULL if it cannot stand for the program. */
+static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
 {
     const gpuc_cu_calls *calls = &program->context->driver->calls;
-    gpuc_text adapted = GPUC_ZEROED, disturbed = GPUC_ZEROED;
-    program->twin.is_tried = true;
+    const gpuc_text *code = &program->module.code;
+    const char *ptx = program->language == GPUC_CUDA_CPP ? gpuc_cu_ptx_of(code) : code->data;
+    gpuc_text adapted = GPUC_ZEROED, disturbed = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    gpuc_cu_retire_twin(program);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        program->kernels.items[i]->is_in_twin = program->runs < program->kernels.items[i]->wanted_before;
     /* A function's address in a variable would lead into the other module, and options for ptxas would be
      * lost. */
     if ((program->module.info.variables.count && strstr(ptx, ".callprototype")) ||
         (program->options && strstr(program->options, "ptxas")))
         return;
+    for (size_t i = 0; i < program->kernels.count; i++)
+        if (program->kernels.items[i]->is_in_twin)
+            gpuc_text_printf(&symbols, "%s%s", symbols.size ? " " : "", program->kernels.items[i]->symbol);
     if (program->language == GPUC_OPENCL_C && gpuc_cu_adapt_ptx(ptx, &adapted, log)) ptx = adapted.data;
-    program->twin.has_barriers = gpuc_cu_disturb_ptx(ptx, &disturbed) > 0;
+    program->twin.has_barriers = gpuc_cu_disturb_ptx(ptx, symbols.data, &disturbed) > 0;
     int result;
     gpuc_note_call("cuModuleLoadDataEx, of PTX with gpucheck's waits");
     do
@@ -48,6 +48,7 @@ static void gpuc_cu_load_twin(gpuc_cu_program *program, const char *ptx, gpuc_lo
         program->twin.waits = NULL;
     gpuc_text_free(&adapted);
     gpuc_text_free(&disturbed);
+    gpuc_text_free(&symbols);
 }
 
 static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc_disturbance *how,
@@ -80,12 +81,14 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
                                           gpuc_log *log)
 {
     gpuc_cu_program *program = kernel->program;
-    const char *ptx = gpuc_cu_ptx_to_disturb(program);
+    const bool has_ptx = program->language == GPUC_CUDA_CPP || program->module.info.ptx_target;
     /* A twin would not share its variables and attributes with a kernel that the test holds. */
-    if (!*ptx || program->is_given_out) return GPUC_ABSENT;
+    if (!has_ptx || program->is_given_out) return GPUC_ABSENT;
+    kernel->wanted_before = program->runs + 2;
     if (!how->holds_items && !how->holds_groups && !how->fills_local)
         return gpuc_cu_use_twin(program, false, log);
-    if (!program->twin.is_tried) gpuc_cu_load_twin(program, ptx, log);
+    if (!kernel->is_in_twin && gpuc_cu_use_twin(program, false, log)) return GPUC_BROKEN;
+    if (!kernel->is_in_twin) gpuc_cu_load_twin(program, log);
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
     if (status) return status;
     const gpuc_cu_waits waits = gpuc_cu_plan_waits(desc, how, program->twin.has_barriers);

@@ -18,8 +18,9 @@ typedef struct {
 } gpuc_cu_waits;
 
 #ifndef GPUCHECK_NO_CUDA
-/* Appends a twin's PTX, and returns the number of barriers in it. */
-GPUC_INTERNAL size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed);
+/* Appends a twin's PTX, and returns the number of barriers in it. A kernel that is not one of the
+ * space-separated `symbols` loses its body. */
+GPUC_INTERNAL size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *disturbed);
 
 /* A slot of gpuc_backend. */
 GPUC_INTERNAL gpuc_status gpuc_cu_disturb(void *context, void *queue, void *kernel,

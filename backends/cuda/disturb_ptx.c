@@ -89,12 +89,18 @@ static void gpuc_ptx_read_array(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
     *GPUC_PUSH(gpuc_ptx_array, *arrays) = array;
 }
 
-/* Marks the arrays that are named up to the end of the body. Filling another would add it to the kernel. */
-static void gpuc_ptx_mark_arrays(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
+/* The brace that closes the body which this token opens. */
+static gpuc_ptx_token gpuc_ptx_body_end(gpuc_ptx_token token)
 {
-    for (size_t depth = 1; *token.start && depth && arrays->count; token = gpuc_ptx_after(token)) {
-        depth += *token.start == '{';
-        depth -= *token.start == '}';
+    for (int depth = 1; depth && *token.start; depth += *token.start == '{' ? 1 : -1)
+        token = gpuc_ptx_find(gpuc_ptx_after(token), "{}");
+    return token;
+}
+
+/* Marks the arrays that are named before `end`. Filling another would add it to the kernel. */
+static void gpuc_ptx_mark_arrays(gpuc_ptx_token token, const char *end, gpuc_ptx_arrays *arrays)
+{
+    for (; token.start < end && arrays->count; token = gpuc_ptx_after(token)) {
         for (size_t i = arrays->count; i-- > 0 && !strchr(".%,;", *token.start);) {
             const gpuc_ptx_token name = arrays->items[i].name;
             if (gpuc_ptx_size(name) != gpuc_ptx_size(token) ||
@@ -110,12 +116,13 @@ static void gpuc_ptx_mark_arrays(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
 static gpuc_ptx_token gpuc_ptx_disturb_start(gpuc_ptx_token token, gpuc_ptx_arrays *arrays, gpuc_text *to)
 {
     const size_t outer = arrays->count;
+    const char *end = gpuc_ptx_body_end(token).start;
     for (token = gpuc_ptx_after(token); *token.start == '.';) {
         if (gpuc_ptx_is(token, ".shared")) gpuc_ptx_read_array(token, arrays);
         token = gpuc_ptx_is(token, ".loc") ? gpuc_ptx_token_at(token.end + strcspn(token.end, "\n"))
                                            : gpuc_ptx_after(gpuc_ptx_find(token, ";"));
     }
-    gpuc_ptx_mark_arrays(token, arrays);
+    gpuc_ptx_mark_arrays(token, end, arrays);
 #define GPUC_PTX_OPEN_FILL "{ .reg .b32 gpuc_array, gpuc_size; mov.u32 gpuc_array, "
     gpuc_text_printf(to,
                      "%s%s" GPUC_PTX_OPEN_FILL "gpuc_dynamic; mov.u32 gpuc_size, %%dynamic_smem_size;\n%s",
@@ -143,7 +150,15 @@ static bool gpuc_ptx_is_barrier(gpuc_ptx_token opcode)
                            gpuc_ptx_is(kind, ".cluster");
 }
 
-size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed)
+static bool gpuc_ptx_is_among(gpuc_ptx_token name, const char *symbols)
+{
+    char *symbol = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
+    const bool is_among = gpuc_has_word(symbols, symbol);
+    free(symbol);
+    return is_among;
+}
+
+size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *disturbed)
 {
     gpuc_ptx_arrays arrays = GPUC_ZEROED;
     gpuc_text added = GPUC_ZEROED;
@@ -159,9 +174,16 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, gpuc_text *disturbed)
                              "\n.extern .shared .align 4 .b8 gpuc_dynamic[];\n"
                              ".visible .global .align 4 .b8 gpuc_waits[%zu];\n",
                              sizeof(gpuc_cu_waits) + sizeof(uint32_t[GPUC_CU_HELD_GROUPS][32]));
-        } else if (gpuc_ptx_is(token, ".entry") && *(token = gpuc_ptx_find_body(token)).start == '{') {
+        } else if (gpuc_ptx_is(token, ".entry") && *gpuc_ptx_find_body(token).start == '{') {
+            const bool is_wanted = gpuc_ptx_is_among(gpuc_ptx_after(token), symbols);
+            token = gpuc_ptx_find_body(token);
             depth++;
-            token.end = gpuc_ptx_disturb_start(token, &arrays, &added).start;
+            if (is_wanted) {
+                token.end = gpuc_ptx_disturb_start(token, &arrays, &added).start;
+            } else {
+                gpuc_text_printf(disturbed, "%.*s ret; ", (int)(token.end - ptx), ptx);
+                ptx = token.end = gpuc_ptx_body_end(token).start;
+            }
         } else if (gpuc_ptx_is_barrier(token)) {
             token = gpuc_ptx_find(token, ";");
             gpuc_text_printf(&added, "%s%s%s", gpuc_ptx_open, gpuc_ptx_count_pass, gpuc_ptx_wait);

@@ -118,10 +118,12 @@ static gpuc_status gpuc_cu_bind_module(gpuc_cu_program *program, gpuc_log *log)
     return GPUC_OK;
 }
 
-static void gpuc_cu_retire_twin(gpuc_cu_program *program)
+void gpuc_cu_retire_twin(gpuc_cu_program *program)
 {
     if (program->twin.handle) *GPUC_PUSH(void *, program->retired) = program->twin.handle;
     memset(&program->twin, 0, sizeof program->twin);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        program->kernels.items[i]->is_in_twin = false;
 }
 
 gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
@@ -165,7 +167,9 @@ static gpuc_status gpuc_cu_unload_all(gpuc_cu_program *program, gpuc_log *log)
 gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log)
 {
     gpuc_cu_retire_twin(program);
-    const gpuc_status status = gpuc_cu_unload_all(program, log);
+    gpuc_status status = gpuc_cu_unload_all(program, log);
+    if (program->next_part && gpuc_cu_release_program((gpuc_cu_program *)program->next_part, log))
+        status = GPUC_BROKEN;
     gpuc_cu_free_module(&program->module);
     gpuc_names_free(&program->instances);
     gpuc_names_free(&program->instance_symbols);
@@ -215,9 +219,11 @@ gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_d
     return GPUC_OK;
 }
 
-gpuc_status gpuc_cu_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
+gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
 {
     gpuc_cu_program *used = (gpuc_cu_program *)program;
+    if (used->next_part && gpuc_cu_reset_program(queue, used->next_part, log)) return GPUC_BROKEN;
+    used->runs++;
     used->last_queue = NULL;
     used->is_given_out = false;
     if (!used->is_changed) return GPUC_OK;

@@ -25,9 +25,10 @@ typedef struct {
     /* See disturb.h. While the twin is in use, it and `module` have swapped their handles. */
     struct {
         void *handle, *waits;
-        bool is_tried, is_in_use, has_barriers;
+        bool is_in_use, has_barriers;
     } twin;
     bool was_ever_changed;
+    uint64_t runs; /* of tests, before this one */
 
     /* OpenCL C only */
     void *range_address; /* NULL if no kernel asks for its range */
@@ -38,6 +39,7 @@ typedef struct {
     char *source, *options, *folder;
     gpuc_names instances; /* the names that the module was compiled with */
     gpuc_names instance_symbols;
+    void *next_part;   /* a program that holds one more instance, and shares no variable with this; or NULL */
     bool is_probed;    /* gpuc_cu_probe_all has run */
     bool is_given_out; /* the running test has a native handle into the module */
 } gpuc_cu_program;
@@ -50,6 +52,8 @@ struct gpuc_cu_kernel {
     size_t static_bytes;
     size_t allowed_dynamic_bytes; /* as last set on `function` */
     gpuc_cache_preference preference;
+    uint64_t wanted_before; /* the run up to which a new twin includes it */
+    bool is_in_twin;
 };
 
 /* Reads the module's code and loads it. GPUC_BROKEN if the driver refuses a binary that gpucheck compiled. */
@@ -60,6 +64,8 @@ GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
 /* Makes the twin, or the module as written, the one that has the variables' values and that kernels run in.
  */
 GPUC_INTERNAL gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log *log);
+/* Forgets the twin. It stays loaded as long as any retired module does. */
+GPUC_INTERNAL void gpuc_cu_retire_twin(gpuc_cu_program *program);
 /* Copies the variables to another module, and moves the pointers among them along. */
 GPUC_INTERNAL gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log);
 /* Finds the range variable and every kernel in a module that is new to the program. */

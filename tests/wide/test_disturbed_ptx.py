@@ -16,9 +16,9 @@ class DisturbedPtx(unittest.TestCase):
     def setUp(self) -> None:
         self.file = Path(self.enterContext(tempfile.TemporaryDirectory())) / "code.ptx"
 
-    def disturb(self) -> tuple[int, str]:
+    def disturb(self, kernels: str) -> tuple[int, str]:
         tool = compile_c("disturb_ptx", ["tests/programs/cuda/disturb_ptx.c", internals()])
-        done = subprocess.run([tool, self.file], capture_output=True, text=True)
+        done = subprocess.run([tool, self.file, kernels], capture_output=True, text=True)
         self.file.write_text(done.stdout)
         return done.returncode, done.stdout
 
@@ -34,8 +34,8 @@ class DisturbedPtx(unittest.TestCase):
     def test_each_barrier_and_each_array_that_a_kernel_names(self) -> None:
         subprocess.run([TOOLS / "nvcc", "-ptx", "-lineinfo", "-arch=sm_90", "-o", self.file,
                         ROOT / "tests/programs/cuda/barriers.cu"], check=True)
-        barriers, ptx = self.disturb()
-        self.assertEqual((barriers, self.fills(ptx)), (6, [[30, 80], [28, 80], [28]]))
+        barriers, ptx = self.disturb("spellings second")
+        self.assertEqual((barriers, self.fills(ptx)), (6, [[30, 80], [28, 80], []]))
         self.assertEqual(self.assemble(), "")
 
     def test_ptx_as_people_write_it(self) -> None:
@@ -46,7 +46,7 @@ class DisturbedPtx(unittest.TestCase):
  .reg .b32 r; .shared .align 8 .u16 a[2][0x10]; .shared .b8 less[8-1]; .shared .f64 one;
  top: mov.u32 r, a; mov.u32 r, less; mov.u32 r, one; bar.sync 0; bra top;
 }""")
-        barriers, ptx = self.disturb()
+        barriers, ptx = self.disturb("bare k")
         self.assertEqual((barriers, self.fills(ptx)), (1, [[], [8, 64]]))
         self.assertLess(ptx.rindex("gpuc_filled:"), ptx.index("top:"))
         self.file.write_text(ptx.replace("8-1", "7"))

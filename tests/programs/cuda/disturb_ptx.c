@@ -1,4 +1,4 @@
-/* Prints the twin of a file of PTX. Its exit code is the number of barriers. */
+/* Prints the twin of a file of PTX, with the named kernels. Its exit code is the number of barriers. */
 #include "backends/cuda/disturb.h"
 
 #include <stdio.h>
@@ -6,8 +6,8 @@
 int main(int argc, char **argv)
 {
     gpuc_text ptx = {0}, twin = {0};
-    if (argc != 2 || !gpuc_os_read_file(argv[1], SIZE_MAX / 2, &ptx)) return 255;
-    const size_t barriers = gpuc_cu_disturb_ptx(gpuc_text_string(&ptx), &twin);
+    if (argc != 3 || !gpuc_os_read_file(argv[1], SIZE_MAX / 2, &ptx)) return 255;
+    const size_t barriers = gpuc_cu_disturb_ptx(gpuc_text_string(&ptx), argv[2], &twin);
     fputs(twin.data, stdout);
     gpuc_text_free(&ptx);
     gpuc_text_free(&twin);
