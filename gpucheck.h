@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "567222894 2160772"
+#define GPUC_CODE_SUM "792487658 2160951"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -42967,11 +42967,14 @@ static gpuc_adversity gpuc_adversity_of(const gpuc_adverse_search *search)
 {
     const gpuc_adverse_step step = search->step;
     const uint32_t left_out = step.keeps_group_order ? GPUC_ADVERSE_GROUPS : 0;
-    const uint32_t wanted = gpuc_stages[step.stage].conditions,
-                   useful = search->useful[step.round] & ~left_out;
+    const uint32_t useful = search->useful[step.round] & ~left_out;
+    uint32_t wanted = gpuc_stages[step.stage].conditions;
+    /* Poisoned local memory has passed alone by then. Without it, an early read finds the last run's values.
+     */
+    if (wanted & GPUC_ORDER_CONDITIONS) wanted |= GPUC_ADVERSE_LOCAL;
     const gpuc_adversity adversity = {wanted & useful, (gpuc_round)step.round, step.is_aligned != 0,
                                       step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0,
-                                      useful & GPUC_ADVERSE_LOCAL && wanted < GPUC_ADVERSE_LOCAL};
+                                      (useful & ~wanted & GPUC_ADVERSE_LOCAL) != 0};
     return adversity;
 }
 
@@ -42996,7 +42999,7 @@ static bool gpuc_is_worth_running(const gpuc_adverse_search *search)
     const gpuc_adverse_step step = search->step;
     const uint32_t wanted = gpuc_stages[step.stage].conditions, usable = gpuc_adversity_of(search).conditions;
     if (step.stage == GPUC_STAGE_ONE_FENCE && !step.has_touched_fence) return false;
-    return wanted == GPUC_ALL_CONDITIONS ? usable != 0 : usable == wanted;
+    return wanted == GPUC_ALL_CONDITIONS ? usable != 0 : (usable & wanted) == wanted;
 }
 
 /* Moves on from a step whose run passed, was left out, or failed in a way that decides nothing. */
