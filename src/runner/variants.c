@@ -37,7 +37,7 @@ static void gpuc_label_library(const gpuc_variants *libraries, gpuc_variant *own
     path += shared + strspn(path + shared, "./\\");
     gpuc_text label = gpuc_new_text("%.*s", (int)strcspn(path, "/\\"), path);
     for (char *at = label.data; *at; at++)
-        *at = strchr(GPUC_LABEL_LETTERS, gpuc_lower(*at)) ? gpuc_lower(*at) : '_';
+        *at = (char)(strchr(GPUC_LABEL_LETTERS, gpuc_lower(*at)) ? gpuc_lower(*at) : '_');
     while (!label.size || gpuc_variant_labelled(libraries, label.data) || gpuc_tool_labelled(label.data))
         gpuc_text_printf(&label, "-%zu", (size_t)(own - libraries->items) + 1);
     own->label = gpuc_keep_label(label);
