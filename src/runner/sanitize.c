@@ -45,39 +45,53 @@ void gpuc_add_wrapped_devices(gpuc_run *run)
                 gpuc_wrap_device(run, run->devices.items[i], tool);
 }
 
-/* Whether the tool has found a fault. A finding among the test's output becomes one of its messages. */
-static bool gpuc_state_finding(gpuc_test_result *result)
+/* Makes what the tool printed the first message, since a driver's error after it is only its effect. */
+static void gpuc_state_tool_report(gpuc_test_result *result)
 {
     gpuc_text report = GPUC_ZEROED;
-    gpuc_tool_report kind = gpuc_read_tool_output(&result->output, &report);
-    const gpuc_result_message *last =
-        result->messages.count ? &result->messages.items[result->messages.count - 1] : NULL;
     /* A test with drawn sizes is judged after each draw, and again at its end. */
-    for (size_t i = 0; kind && i < result->messages.count; i++)
-        if (strcmp(result->messages.items[i].text, report.data) == 0) kind = GPUC_TOOL_IS_SILENT;
-    if (kind && last && gpuc_starts_with(last->text, "a sanitizer "))
-        free(result->messages.items[--result->messages.count].text);
-    if (kind) gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s", report.data);
+    if (gpuc_read_tool_output(&result->output, &report) &&
+        !(result->messages.count && strcmp(result->messages.items[0].text, report.data) == 0)) {
+        if (result->messages.count &&
+            gpuc_starts_with(result->messages.items[result->messages.count - 1].text, "a sanitizer "))
+            free(result->messages.items[--result->messages.count].text);
+        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s", report.data);
+        gpuc_result_message *all = result->messages.items, stated = all[result->messages.count - 1];
+        memmove(all + 1, all, (result->messages.count - 1) * sizeof *all);
+        all[0] = stated;
+    }
     gpuc_text_free(&report);
+}
+
+/* A wrapper changes only the timing on a real device, so a wrong answer there is the kernel's fault too. */
+static bool gpuc_shows_fault(const gpuc_test_result *result, const char *text)
+{
+    return gpuc_is_tool_finding(text) ||
+           (result->device->variant.wrapper.count && strstr(text, " elements differ"));
+}
+
+static bool gpuc_has_finding(const gpuc_test_result *result)
+{
     for (size_t i = 0; i < result->messages.count; i++)
-        if (gpuc_is_tool_finding(result->messages.items[i].text)) return true;
-    if (gpuc_is_tool_finding(gpuc_text_string(&result->output))) return true; /* one from amid a flood */
-    return result->first_report && gpuc_is_tool_finding(result->first_report);
+        if (result->messages.items[i].verdict && gpuc_shows_fault(result, result->messages.items[i].text))
+            return true;
+    return gpuc_is_tool_finding(gpuc_text_string(&result->output)) || /* one from amid a flood */
+           (result->first_report && gpuc_shows_fault(result, result->first_report));
 }
 
 /* With no other device to judge the test's own checks, every failure stands. */
 static void gpuc_judge_under_lone_tool(gpuc_test_result *result)
 {
     gpuc_names_free(&result->timings); /* they would be the tool's */
-    gpuc_state_finding(result);
+    gpuc_state_tool_report(result);
 }
 
 /* A tool is slow, and a simulator lacks much, so any other failure only means that the test went unchecked.
  */
 static void gpuc_judge_under_tool(gpuc_test_result *result)
 {
-    gpuc_names_free(&result->timings);
-    if (!result->attempts || gpuc_state_finding(result)) return;
+    gpuc_judge_under_lone_tool(result);
+    if (!result->attempts || gpuc_has_finding(result)) return;
     result->first_failure = GPUC_VERDICT_NOT_RUN;
     if (result->verdict < GPUC_VERDICT_FAILED) return;
     const gpuc_result_message *cause = result->messages.items;

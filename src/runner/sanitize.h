@@ -1,4 +1,4 @@
-/* --sanitize: each exact tool is a labelled device, on which only the tool's findings fail a test. */
+/* --sanitize: each exact tool is a labelled device, on which only a kernel's fault fails a test. */
 #ifndef GPUC_RUNNER_SANITIZE_H
 #define GPUC_RUNNER_SANITIZE_H
 

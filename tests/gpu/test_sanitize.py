@@ -13,7 +13,7 @@ class ComputeSanitizer(unittest.TestCase):
         found = re.findall(r"^FAIL (\S+) on cuda:0@(\w+)", done.output, re.M)
         for tool in ("memcheck", "racecheck", "initcheck", "synccheck"):
             self.assertIn((f"found.by_{tool}", tool), found, done.output)
-            self.assertRegex(done.reports("FAIL")[f"found.by_{tool}"], r" in \S*exact_tools\S*:\d+")
+            self.assertRegex(done.reports("FAIL")[f"found.by_{tool}"], r" in code:\d+")
         self.assertNotRegex(done.output, r"(?m)^(ERROR|FAIL sound|SKIP sound\S+ on cuda)")
 
     def test_the_users_own_command(self) -> None:

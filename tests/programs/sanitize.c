@@ -8,7 +8,7 @@
 GPUC_SOURCE(code, "kernel void turn(global const int *x, global int *y, int n) {\n"
                   "    local int ring[32];\n"
                   "    const int i = get_local_id(0);\n"
-                  "    ring[i] = ((volatile global const int *)x)[FAULT == 1 ? i + 1 : i] & 0;\n"
+                  "    ring[i] = ((volatile global const int *)x)[FAULT == 1 ? i + 1 : i] == 77777 * n;\n"
                   "    barrier(FAULT == 2 ? 0 : CLK_LOCAL_MEM_FENCE);\n"
                   "    y[i] = ring[(i + 1) % n] + i;\n"
                   "}\n");

@@ -92,7 +92,7 @@ class Modes(unittest.TestCase):
     def test_the_summary_names_a_workaround_once_and_verbatim_has_none(self) -> None:
         flags, env = (f"--library=opencl={faulty_driver('A_')}", "--device=opencl", "--filter=sound.*"), {"A_NO_BINARIES": "1"}
         runs = [run(program(SOURCE), *flags, "--repeat=2", "--isolate", env=POCL | env) for _ in range(2)]
-        self.assertEqual(len(re.findall("^note: a workaround on opencl:0: .*refused its own binary", runs[1].output, re.M)), 1,
+        self.assertEqual(len(re.findall("^note: a workaround on opencl:0: .*since the driver refused", runs[1].output, re.M)), 1,
                          runs[1].output)
         self.assertNotIn("workaround", run(program(SOURCE), *flags, "--verbatim", env=POCL | env).output)
 

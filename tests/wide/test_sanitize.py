@@ -80,10 +80,10 @@ class ComputeSanitizer(unittest.TestCase):
     def test_findings_fail_their_own_tests_only(self) -> None:
         done = run(self.program, "--sanitize", "--device=cuda", env=self.env)
         failed = {place.replace(" on cuda:0", "") for place in places(done, "FAIL")}
-        self.assertEqual(len(failed), 8, done.output)
+        self.assertEqual(len(failed), 9, done.output)
         self.assertEqual({re.sub(r"race\W.*@", "race@", place) for place in failed},
                          {"found.stray_read@memcheck", "found.unset@initcheck", "found.race@racecheck",
-                          "found.amid_a_flood@racecheck"})
+                          "found.amid_a_flood@racecheck", "found.wrong_answer@synccheck"})
         self.assertIn("  compute-sanitizer reports: Invalid __global__ read of size 4 bytes\n"
                       "    at shift(int *)+0xc0 in shift.cu:10\n", done.output)
         self.assertEqual(places(done, "SKIP"),

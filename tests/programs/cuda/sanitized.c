@@ -56,6 +56,14 @@ GPUC_TEST(found, amid_a_flood)
     flood();
 }
 
+GPUC_TEST(found, wrong_answer)
+{
+    const char *tool = getenv("STAND_IN_TOOL");
+    gpuc_buffer *y = GPUC_BUFFER(int, 4);
+    GPUC_FILL(y, i, tool && strcmp(tool, "synccheck") == 0 ? 0 : i);
+    GPUC_EXPECT_EACH(y, i, i);
+}
+
 GPUC_TEST(sound, talkative)
 {
     flood();
