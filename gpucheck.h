@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "438573486 2161465"
+#define GPUC_CODE_SUM "2217595724 2163543"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10394,8 +10394,27 @@ static const char *gpuc_cu_guess_symbol(const gpuc_code_info *before, const gpuc
     return count == 1 ? added : "";
 }
 
+/* An instance that shares no variable needs no common module. It is then compiled alone, and so is found in
+ * the cache whichever others this worker's tests have named. On success this takes what `module` holds. */
+static gpuc_status gpuc_cu_add_part(gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cu_load_module(program, module, log);
+    if (status) return status;
+    gpuc_cu_program *part = GPUC_NEW(gpuc_cu_program, 1);
+    part->context = program->context;
+    part->language = program->language;
+    part->options = gpuc_copy_string(program->options);
+    part->module = *module;
+    memset(module, 0, sizeof *module);
+    part->next_part = program->next_part;
+    program->next_part = part;
+    return GPUC_OK;
+}
+
+/* Compiles the last of the program's instances. It gets an entry in `instance_symbols` only if the module is
+ * replaced for it. */
 static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *name, bool is_kernel,
-                                        gpuc_log *log)
+                                        const char **lasting_symbol, gpuc_log *log)
 {
     gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
     gpuc_cu_module next = GPUC_ZEROED;
@@ -10418,8 +10437,13 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     }
     if (entry && is_probed) gpuc_cu_copy_parameters(entry, &probed);
     if (entry) gpuc_cu_declare(&next.code, entry);
-    if (!status && !loaded) status = gpuc_cu_replace_module(program, &next, log);
-    if (!status) gpuc_add_word(&program->instance_symbols, symbol);
+    if (entry) *lasting_symbol = entry->symbol;
+    if (!status && !loaded && entry && !next.info.variables.count) {
+        status = gpuc_cu_add_part(program, &next, log);
+    } else if (!status && !loaded) {
+        status = gpuc_cu_replace_module(program, &next, log);
+        if (!status) *lasting_symbol = gpuc_add_word(&program->instance_symbols, symbol);
+    }
     free(symbol);
     gpuc_cu_free_module(&next);
     gpuc_code_free_parameters(&probed);
@@ -10444,22 +10468,22 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
 
     gpuc_names *instances = &program->instances;
     gpuc_text expression = gpuc_new_text("%s%s", is_kernel ? "" : "&", name);
-    size_t index = 0;
-    while (index < instances->count && strcmp(instances->items[index], expression.data) != 0)
-        index++;
+    const size_t index = gpuc_word_index(instances, expression.data);
     gpuc_status status = GPUC_OK;
-    if (index == instances->count) {
+    if (index < instances->count) {
+        *symbol = program->instance_symbols.items[index];
+    } else {
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
-        status = gpuc_cu_add_instance(program, name, is_kernel, &errors.log);
+        status = gpuc_cu_add_instance(program, name, is_kernel, symbol, &errors.log);
         /* For a name that is merely misspelled, the compiler's errors would only be noise. */
         if (status != GPUC_REJECTED || strchr(name, '<'))
             log->print(log, "%s", gpuc_text_string(&errors.text));
         gpuc_text_free(&errors.text);
-        if (status) free(instances->items[--instances->count]);
+        if (status) *symbol = NULL;
+        if (instances->count > program->instance_symbols.count) free(instances->items[--instances->count]);
     }
     gpuc_text_free(&expression);
-    if (!status) *symbol = program->instance_symbols.items[index];
     return status;
 }
 
@@ -10491,16 +10515,20 @@ static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wa
     gpuc_text_free(&names);
 }
 
-/* `entry` stays NULL for code that only the driver can read. */
-static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *name,
+/* `entry` stays NULL for code that only the driver can read. `owner` may become one of the program's parts.
+ */
+static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program **owner, const char *name,
                                         const gpuc_code_kernel **entry, gpuc_log *log)
 {
+    gpuc_cu_program *program = *owner;
     const gpuc_code_info *code_info = &program->module.info;
     gpuc_status status = GPUC_OK;
     if (program->language == GPUC_CUDA_CPP) {
         const char *symbol = NULL;
         status = gpuc_cu_instantiate(program, name, true, &symbol, log);
-        if (!status) *entry = gpuc_code_find_symbol(code_info, symbol);
+        if (!status && !gpuc_code_find_symbol(code_info, symbol))
+            *owner = (gpuc_cu_program *)program->next_part;
+        if (!status) *entry = gpuc_code_find_symbol(&(*owner)->module.info, symbol);
     } else if (!code_info->is_opaque) {
         *entry = gpuc_code_find_name(code_info, name);
         if (!*entry) status = GPUC_REJECTED;
@@ -10559,7 +10587,7 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
 {
     gpuc_cu_program *owner = (gpuc_cu_program *)program;
     const gpuc_code_kernel *entry = NULL;
-    gpuc_status status = gpuc_cu_choose_entry(owner, name, &entry, log);
+    gpuc_status status = gpuc_cu_choose_entry(&owner, name, &entry, log);
     if (status) return status;
     const bool has_locals = entry && gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL);
     if ((entry && gpuc_code_takes_images(entry)) || (has_locals && owner->language != GPUC_OPENCL_C)) {
@@ -23890,13 +23918,27 @@ void gpuc_code_add_parameter(gpuc_code_kernel *kernel, gpuc_parameter parameter,
 void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol, size_t size, bool writable)
 {
     /* String literals, and the tables and marks that compilers and gpucheck add. */
-    static const char *const made_up[] = {
-        ".",       "$",      "_$",       "__cudart",      "__hip",
-        "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", GPUC_RANGE_VARIABLE};
+    static const char *const made_up[] = {".",
+                                          "$",
+                                          "_$",
+                                          "__cudart",
+                                          "__hip",
+                                          "__oclc_",
+                                          "__ockl",
+                                          "__const.",
+                                          "__unnamed_",
+                                          "_ZL20__amdgcn",
+                                          GPUC_RANGE_VARIABLE};
     info->has_range |= gpuc_starts_with(symbol, GPUC_RANGE_VARIABLE);
     for (size_t i = 0; i < GPUC_COUNT_OF(made_up); i++)
         if (gpuc_starts_with(symbol, made_up[i])) return;
-    *GPUC_PUSH(char *, info->variables) = gpuc_copy_bytes(symbol, size);
+    /* NVIDIA's headers define empty objects, such as cuda::std::begin and thrust::seq, in every module. */
+    char *name = gpuc_copy_bytes(symbol, size);
+    if (strstr(name, "_INTERNAL_") && (strstr(name, "4cuda3std") || strstr(name, "6thrust"))) {
+        free(name);
+        return;
+    }
+    *GPUC_PUSH(char *, info->variables) = name;
     info->is_writable |= writable;
 }
 

@@ -220,8 +220,27 @@ static const char *gpuc_cu_guess_symbol(const gpuc_code_info *before, const gpuc
     return count == 1 ? added : "";
 }
 
+/* An instance that shares no variable needs no common module. It is then compiled alone, and so is found in
+ * the cache whichever others this worker's tests have named. On success this takes what `module` holds. */
+static gpuc_status gpuc_cu_add_part(gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cu_load_module(program, module, log);
+    if (status) return status;
+    gpuc_cu_program *part = GPUC_NEW(gpuc_cu_program, 1);
+    part->context = program->context;
+    part->language = program->language;
+    part->options = gpuc_copy_string(program->options);
+    part->module = *module;
+    memset(module, 0, sizeof *module);
+    part->next_part = program->next_part;
+    program->next_part = part;
+    return GPUC_OK;
+}
+
+/* Compiles the last of the program's instances. It gets an entry in `instance_symbols` only if the module is
+ * replaced for it. */
 static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *name, bool is_kernel,
-                                        gpuc_log *log)
+                                        const char **lasting_symbol, gpuc_log *log)
 {
     gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
     gpuc_cu_module next = GPUC_ZEROED;
@@ -244,8 +263,13 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     }
     if (entry && is_probed) gpuc_cu_copy_parameters(entry, &probed);
     if (entry) gpuc_cu_declare(&next.code, entry);
-    if (!status && !loaded) status = gpuc_cu_replace_module(program, &next, log);
-    if (!status) gpuc_add_word(&program->instance_symbols, symbol);
+    if (entry) *lasting_symbol = entry->symbol;
+    if (!status && !loaded && entry && !next.info.variables.count) {
+        status = gpuc_cu_add_part(program, &next, log);
+    } else if (!status && !loaded) {
+        status = gpuc_cu_replace_module(program, &next, log);
+        if (!status) *lasting_symbol = gpuc_add_word(&program->instance_symbols, symbol);
+    }
     free(symbol);
     gpuc_cu_free_module(&next);
     gpuc_code_free_parameters(&probed);
@@ -270,21 +294,21 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
 
     gpuc_names *instances = &program->instances;
     gpuc_text expression = gpuc_new_text("%s%s", is_kernel ? "" : "&", name);
-    size_t index = 0;
-    while (index < instances->count && strcmp(instances->items[index], expression.data) != 0)
-        index++;
+    const size_t index = gpuc_word_index(instances, expression.data);
     gpuc_status status = GPUC_OK;
-    if (index == instances->count) {
+    if (index < instances->count) {
+        *symbol = program->instance_symbols.items[index];
+    } else {
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
-        status = gpuc_cu_add_instance(program, name, is_kernel, &errors.log);
+        status = gpuc_cu_add_instance(program, name, is_kernel, symbol, &errors.log);
         /* For a name that is merely misspelled, the compiler's errors would only be noise. */
         if (status != GPUC_REJECTED || strchr(name, '<'))
             log->print(log, "%s", gpuc_text_string(&errors.text));
         gpuc_text_free(&errors.text);
-        if (status) free(instances->items[--instances->count]);
+        if (status) *symbol = NULL;
+        if (instances->count > program->instance_symbols.count) free(instances->items[--instances->count]);
     }
     gpuc_text_free(&expression);
-    if (!status) *symbol = program->instance_symbols.items[index];
     return status;
 }

@@ -29,16 +29,20 @@ static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wa
     gpuc_text_free(&names);
 }
 
-/* `entry` stays NULL for code that only the driver can read. */
-static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *name,
+/* `entry` stays NULL for code that only the driver can read. `owner` may become one of the program's parts.
+ */
+static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program **owner, const char *name,
                                         const gpuc_code_kernel **entry, gpuc_log *log)
 {
+    gpuc_cu_program *program = *owner;
     const gpuc_code_info *code_info = &program->module.info;
     gpuc_status status = GPUC_OK;
     if (program->language == GPUC_CUDA_CPP) {
         const char *symbol = NULL;
         status = gpuc_cu_instantiate(program, name, true, &symbol, log);
-        if (!status) *entry = gpuc_code_find_symbol(code_info, symbol);
+        if (!status && !gpuc_code_find_symbol(code_info, symbol))
+            *owner = (gpuc_cu_program *)program->next_part;
+        if (!status) *entry = gpuc_code_find_symbol(&(*owner)->module.info, symbol);
     } else if (!code_info->is_opaque) {
         *entry = gpuc_code_find_name(code_info, name);
         if (!*entry) status = GPUC_REJECTED;
@@ -97,7 +101,7 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
 {
     gpuc_cu_program *owner = (gpuc_cu_program *)program;
     const gpuc_code_kernel *entry = NULL;
-    gpuc_status status = gpuc_cu_choose_entry(owner, name, &entry, log);
+    gpuc_status status = gpuc_cu_choose_entry(&owner, name, &entry, log);
     if (status) return status;
     const bool has_locals = entry && gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL);
     if ((entry && gpuc_code_takes_images(entry)) || (has_locals && owner->language != GPUC_OPENCL_C)) {

@@ -70,13 +70,27 @@ void gpuc_code_add_parameter(gpuc_code_kernel *kernel, gpuc_parameter parameter,
 void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol, size_t size, bool writable)
 {
     /* String literals, and the tables and marks that compilers and gpucheck add. */
-    static const char *const made_up[] = {
-        ".",       "$",      "_$",       "__cudart",      "__hip",
-        "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", GPUC_RANGE_VARIABLE};
+    static const char *const made_up[] = {".",
+                                          "$",
+                                          "_$",
+                                          "__cudart",
+                                          "__hip",
+                                          "__oclc_",
+                                          "__ockl",
+                                          "__const.",
+                                          "__unnamed_",
+                                          "_ZL20__amdgcn",
+                                          GPUC_RANGE_VARIABLE};
     info->has_range |= gpuc_starts_with(symbol, GPUC_RANGE_VARIABLE);
     for (size_t i = 0; i < GPUC_COUNT_OF(made_up); i++)
         if (gpuc_starts_with(symbol, made_up[i])) return;
-    *GPUC_PUSH(char *, info->variables) = gpuc_copy_bytes(symbol, size);
+    /* NVIDIA's headers define empty objects, such as cuda::std::begin and thrust::seq, in every module. */
+    char *name = gpuc_copy_bytes(symbol, size);
+    if (strstr(name, "_INTERNAL_") && (strstr(name, "4cuda3std") || strstr(name, "6thrust"))) {
+        free(name);
+        return;
+    }
+    *GPUC_PUSH(char *, info->variables) = name;
     info->is_writable |= writable;
 }
 

@@ -50,7 +50,7 @@ class Files(InFolder):
 
     def describe(self, file: str, names: str, *flags: str, options: str = "", env: Variables | None = None) -> Run:
         self.put("runs", "")
-        variables = {"KERNEL_FILE": self.at(file), "KERNEL_NAMES": names, "KERNEL_OPTIONS": options}
+        variables = {"KERNEL_FILE": self.at(file), "BUILD_KERNELS": names, "KERNEL_OPTIONS": options}
         done = run(cuda_program("describe_file"), "--in-process", "--quick", *flags, env=(env or self.env) | variables,
                    cwd=self.folder)
         self.assertEqual(list(self.folder.glob("scratch/gpucheck*")), [])
@@ -67,8 +67,14 @@ class Files(InFolder):
 
     def test_instances_that_the_file_has_take_one_run_and_others_one_each(self) -> None:
         self.put("k.cuh", KERNELS + HOST)
-        for kernels, runs in [(MADE, 1), (MADE | ASKED, 4), (MADE | ASKED, 0)]:
+        for kernels, runs in [(MADE, 1), (MADE | ASKED, 3), (MADE | ASKED, 0)]:
             self.assert_describes("k.cuh", kernels)
+            self.assertEqual(self.runs(), runs)
+
+    def test_with_no_variables_each_instance_is_cached_apart(self) -> None:
+        self.put("k.cu", "#include <stdio.h>\n#include <cuda/std/iterator>\ntemplate <class T> __global__ void k(T) {}")
+        for kernels, runs in [({"k<int>": "i4", "k<float>": "r4"}, 3), ({"k<float>": "r4", "k<int>": "i4"}, 0)]:
+            self.assert_describes("k.cu", kernels)
             self.assertEqual(self.runs(), runs)
 
     def test_nvrtc_keeps_what_it_can_take(self) -> None:

@@ -1,5 +1,6 @@
-/* Prints the parameters of the kernels in KERNEL_NAMES, between semicolons, from KERNEL_FILE with
- * KERNEL_OPTIONS. A pointer to const floats is "p8:const r4". */
+/* Prints the parameters of the kernels in BUILD_KERNELS, between semicolons, from KERNEL_FILE with
+ * KERNEL_OPTIONS. A pointer to const floats is "p8:const r4". The cache ignores variables that start with
+ * BUILD_. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
@@ -11,7 +12,7 @@ GPUC_TEST(file, has_kernels)
 {
     const gpuc_source source = {"file", __FILE__, __LINE__, GPUC_CUDA_CPP, NULL, 0, getenv("KERNEL_FILE")};
     char names[1000];
-    snprintf(names, sizeof names, "%s", getenv("KERNEL_NAMES"));
+    snprintf(names, sizeof names, "%s", getenv("BUILD_KERNELS"));
     for (const char *name = strtok(names, ";"); name; name = strtok(NULL, ";")) {
         const gpuc_kernel_info *info =
             gpuc_kernel_attributes(gpuc_impl_kernel(GPUC_HERE, &source, name, getenv("KERNEL_OPTIONS")));
