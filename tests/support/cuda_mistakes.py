@@ -36,7 +36,7 @@ def assert_targets(run: Run) -> None:
                             "fails.link_time_optimisation": "such as -dlto",
                             "fails.other_group": "requires groups of 64 x 1 x 1",
                             "fails.part_of_a_cluster": "2 groups in x do not make whole clusters of 4",
-                            "fails.unsized_clusters": "names no size for its clusters",
+                            "fails.unsized_clusters": "needs gpuc_cluster(range, x, y, z)",
                             "fails.instance_after_a_native_kernel": "before gpuc_native_kernel"})
     assert run.counts() == Counts(passed=13, failed=7, skipped=8), run.output
     for words in ("another device than sm_90", "NVRTC has no architecture sm_70"):

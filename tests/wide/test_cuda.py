@@ -66,7 +66,7 @@ class Drivers(unittest.TestCase):
         self.assertIn("libc.so.6 lacks cuInit", done.output)
 
     def test_nvrtc(self) -> None:
-        done = run(cuda_program("signatures"), "--in-process", env=dry_cuda())
+        done = run(cuda_program("signatures"), "--in-process", "--quick", env=dry_cuda())
         self.assertEqual(done.counts(), Counts(passed=13), done.output)
         self.assertIn("set attribute 8 to 98304\nlaunched _Z4take6__half in 2x3x1 groups of 7x1x1 with 98304",
                       done.output)
