@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2217595724 2163543"
+#define GPUC_CODE_SUM "2141930675 2163217"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13648,7 +13648,7 @@ typedef struct {
     gpuc_ze_context *context;
     gpuc_ze_module_handle module; /* NULL for the program of a kernel that a test made */
     gpuc_code_info spirv;
-    gpuc_text code, flags; /* the SPIR-V, and what it is built with */
+    gpuc_text flags; /* that the module is built with */
     gpuc_spec_constants constants;
     gpuc_text binary; /* the driver's own form, once the cache or a reset has needed it */
     gpuc_ze_kernel *kernels;
@@ -14442,22 +14442,18 @@ static gpuc_status gpuc_ze_load_binary(gpuc_ze_program *program, gpuc_log *log)
                                                                                                  : GPUC_OK;
 }
 
-static gpuc_status gpuc_ze_load_code(gpuc_ze_program *program, gpuc_log *log)
-{
-    return gpuc_ze_create_module(program, program->code.data, program->code.size,
-                                 gpuc_text_string(&program->flags), log);
-}
-
 /* `options` are all that the module's flags and constants came from. */
-static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const char *options, gpuc_log *log)
+static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const gpuc_text *spirv, const char *options,
+                                      gpuc_log *log)
 {
-    const gpuc_program_desc desc = {GPUC_SPIRV, program->code.data, program->code.size, options, NULL};
+    const gpuc_program_desc desc = {GPUC_SPIRV, spirv->data, spirv->size, options, NULL};
     gpuc_cache_entry entry;
     if (gpuc_cache_lookup(&entry, &program->context->device->cache, &desc, "module")) {
         gpuc_cache_close(&entry, &program->binary, NULL);
         return gpuc_ze_load_binary(program, log);
     }
-    gpuc_status status = gpuc_ze_load_code(program, log);
+    gpuc_status status =
+        gpuc_ze_create_module(program, spirv->data, spirv->size, gpuc_text_string(&program->flags), log);
     if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
     if (!status && entry.may_save && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
         gpuc_text_append(&entry.code, program->binary.data, program->binary.size);
@@ -14497,10 +14493,12 @@ static gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, v
     }
     gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
     made->context = self;
-    gpuc_status status = gpuc_ze_make_spirv(made, desc, &made->code, log);
+    gpuc_text spirv = GPUC_ZEROED;
+    gpuc_status status = gpuc_ze_make_spirv(made, desc, &spirv, log);
     gpuc_ze_module_flags(self->device, desc, &made->flags);
     const char *options = desc->language == GPUC_SPIRV ? desc->options : gpuc_text_string(&made->flags);
-    if (!status) status = gpuc_ze_load_spirv(made, options, log);
+    if (!status) status = gpuc_ze_load_spirv(made, &spirv, options, log);
+    gpuc_text_free(&spirv);
     if (status) return gpuc_ze_release_program(made, log) ? GPUC_BROKEN : status;
     *program = made;
     return GPUC_OK;
@@ -14510,7 +14508,6 @@ gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
     gpuc_code_info_free(&program->spirv);
-    gpuc_text_free(&program->code);
     gpuc_text_free(&program->flags);
     gpuc_text_free(&program->binary);
     free(program->constants.items);
@@ -14624,20 +14621,17 @@ static gpuc_status gpuc_ze_adopt_kernel(void *context, void *native, gpuc_adopte
     return GPUC_BROKEN;
 }
 
-/* Static variables have no name to write them by, so the module is loaded again: from its binary, which
- * spares the compiler, unless under --verbatim. */
+/* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
 static gpuc_status gpuc_ze_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         kernel->is_stale = true;
     if (!self->spirv.is_writable) return GPUC_OK;
-    if (!gpuc_is_verbatim() && gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
+    if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
-    if (gpuc_ze_destroy_module(self, log) ||
-        (self->binary.data ? gpuc_ze_load_binary : gpuc_ze_load_code)(self, log))
-        return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) || gpuc_ze_load_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
     return GPUC_OK;
@@ -15476,7 +15470,7 @@ static gpuc_status gpuc_cl_build_anew(gpuc_cl_program *program, gpuc_text_log *n
     gpuc_cl_source *source = &program->source;
     const gpuc_cl_device *device = program->device;
     GPUC_CL_TRY((source->is_binary ? gpuc_cl_build_binary : gpuc_cl_build_text)(source, &notes->log));
-    if (program->is_as_written) return gpuc_cl_find_variables(program, "", log);
+    if (program->is_as_written) return GPUC_OK;
     gpuc_text ptx = GPUC_ZEROED;
     const bool has_ptx = !source->is_binary && device->runtime.quirks & GPUC_CL_PTX_BINARIES &&
                          device->info.capabilities & GPUC_DEVICE_GLOBALS;
@@ -17000,10 +16994,6 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gp
         variables->all_named = !standard_allows;
         return GPUC_OK;
     }
-    if (device->runtime.quirks & GPUC_CL_PTX_BINARIES && program->is_as_written) {
-        variables->all_named = false; /* under any version, and only an export would tell */
-        return GPUC_OK;
-    }
     if (device->runtime.quirks & GPUC_CL_PTX_BINARIES) {
         for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
             gpuc_cl_read_ptx_line(variables, ++line);
@@ -17015,8 +17005,7 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gp
             ? standard_allows
             : !strstr(source->standard, "CL1.") &&
                   gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0;
-    variables->all_named = !may_have_some;
-    return may_have_some && !program->is_as_written ? gpuc_cl_names_from_errors(program, log) : query.status;
+    return may_have_some ? gpuc_cl_names_from_errors(program, log) : query.status;
 }
 
 /* ==== backends/opencl/variables.c ==== */
@@ -18127,8 +18116,7 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
         runtime++;
     gpuc_cl_runtime found = *runtime;
     /* These only describe the driver, and every other one covers for it. */
-    if (gpuc_is_verbatim())
-        found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_SIMULATES;
+    if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_SIMULATES;
     return found;
 }
 
@@ -18369,6 +18357,9 @@ gpuc_status gpuc_cl_build_as(gpuc_cl_source *source, const char *standard, gpuc_
         gpuc_text_put(&refusal, "-Werror makes each warning an error\n");
     }
     if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
+    if (gpuc_is_verbatim() && source->desc.folder && strstr(gpuc_text_string(&refusal), "' file not found"))
+        log->print(log, "--verbatim adds no option: for a header beside the source, write -I %s\n",
+                   source->desc.folder);
     gpuc_text_free(&refusal);
     return status;
 }

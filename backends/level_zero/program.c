@@ -118,22 +118,18 @@ static gpuc_status gpuc_ze_load_binary(gpuc_ze_program *program, gpuc_log *log)
                                                                                                  : GPUC_OK;
 }
 
-static gpuc_status gpuc_ze_load_code(gpuc_ze_program *program, gpuc_log *log)
-{
-    return gpuc_ze_create_module(program, program->code.data, program->code.size,
-                                 gpuc_text_string(&program->flags), log);
-}
-
 /* `options` are all that the module's flags and constants came from. */
-static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const char *options, gpuc_log *log)
+static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const gpuc_text *spirv, const char *options,
+                                      gpuc_log *log)
 {
-    const gpuc_program_desc desc = {GPUC_SPIRV, program->code.data, program->code.size, options, NULL};
+    const gpuc_program_desc desc = {GPUC_SPIRV, spirv->data, spirv->size, options, NULL};
     gpuc_cache_entry entry;
     if (gpuc_cache_lookup(&entry, &program->context->device->cache, &desc, "module")) {
         gpuc_cache_close(&entry, &program->binary, NULL);
         return gpuc_ze_load_binary(program, log);
     }
-    gpuc_status status = gpuc_ze_load_code(program, log);
+    gpuc_status status =
+        gpuc_ze_create_module(program, spirv->data, spirv->size, gpuc_text_string(&program->flags), log);
     if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
     if (!status && entry.may_save && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
         gpuc_text_append(&entry.code, program->binary.data, program->binary.size);
@@ -173,10 +169,12 @@ static gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, v
     }
     gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
     made->context = self;
-    gpuc_status status = gpuc_ze_make_spirv(made, desc, &made->code, log);
+    gpuc_text spirv = GPUC_ZEROED;
+    gpuc_status status = gpuc_ze_make_spirv(made, desc, &spirv, log);
     gpuc_ze_module_flags(self->device, desc, &made->flags);
     const char *options = desc->language == GPUC_SPIRV ? desc->options : gpuc_text_string(&made->flags);
-    if (!status) status = gpuc_ze_load_spirv(made, options, log);
+    if (!status) status = gpuc_ze_load_spirv(made, &spirv, options, log);
+    gpuc_text_free(&spirv);
     if (status) return gpuc_ze_release_program(made, log) ? GPUC_BROKEN : status;
     *program = made;
     return GPUC_OK;
@@ -186,7 +184,6 @@ gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
     gpuc_code_info_free(&program->spirv);
-    gpuc_text_free(&program->code);
     gpuc_text_free(&program->flags);
     gpuc_text_free(&program->binary);
     free(program->constants.items);
@@ -300,20 +297,17 @@ static gpuc_status gpuc_ze_adopt_kernel(void *context, void *native, gpuc_adopte
     return GPUC_BROKEN;
 }
 
-/* Static variables have no name to write them by, so the module is loaded again: from its binary, which
- * spares the compiler, unless under --verbatim. */
+/* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
 static gpuc_status gpuc_ze_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         kernel->is_stale = true;
     if (!self->spirv.is_writable) return GPUC_OK;
-    if (!gpuc_is_verbatim() && gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
+    if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
-    if (gpuc_ze_destroy_module(self, log) ||
-        (self->binary.data ? gpuc_ze_load_binary : gpuc_ze_load_code)(self, log))
-        return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) || gpuc_ze_load_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
     return GPUC_OK;

@@ -12,7 +12,7 @@ typedef struct {
     gpuc_ze_context *context;
     gpuc_ze_module_handle module; /* NULL for the program of a kernel that a test made */
     gpuc_code_info spirv;
-    gpuc_text code, flags; /* the SPIR-V, and what it is built with */
+    gpuc_text flags; /* that the module is built with */
     gpuc_spec_constants constants;
     gpuc_text binary; /* the driver's own form, once the cache or a reset has needed it */
     gpuc_ze_kernel *kernels;

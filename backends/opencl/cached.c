@@ -149,7 +149,7 @@ static gpuc_status gpuc_cl_build_anew(gpuc_cl_program *program, gpuc_text_log *n
     gpuc_cl_source *source = &program->source;
     const gpuc_cl_device *device = program->device;
     GPUC_CL_TRY((source->is_binary ? gpuc_cl_build_binary : gpuc_cl_build_text)(source, &notes->log));
-    if (program->is_as_written) return gpuc_cl_find_variables(program, "", log);
+    if (program->is_as_written) return GPUC_OK;
     gpuc_text ptx = GPUC_ZEROED;
     const bool has_ptx = !source->is_binary && device->runtime.quirks & GPUC_CL_PTX_BINARIES &&
                          device->info.capabilities & GPUC_DEVICE_GLOBALS;

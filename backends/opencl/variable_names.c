@@ -75,10 +75,6 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gp
         variables->all_named = !standard_allows;
         return GPUC_OK;
     }
-    if (device->runtime.quirks & GPUC_CL_PTX_BINARIES && program->is_as_written) {
-        variables->all_named = false; /* under any version, and only an export would tell */
-        return GPUC_OK;
-    }
     if (device->runtime.quirks & GPUC_CL_PTX_BINARIES) {
         for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
             gpuc_cl_read_ptx_line(variables, ++line);
@@ -90,6 +86,5 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gp
             ? standard_allows
             : !strstr(source->standard, "CL1.") &&
                   gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0;
-    variables->all_named = !may_have_some;
-    return may_have_some && !program->is_as_written ? gpuc_cl_names_from_errors(program, log) : query.status;
+    return may_have_some ? gpuc_cl_names_from_errors(program, log) : query.status;
 }

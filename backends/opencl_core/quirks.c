@@ -39,8 +39,7 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
         runtime++;
     gpuc_cl_runtime found = *runtime;
     /* These only describe the driver, and every other one covers for it. */
-    if (gpuc_is_verbatim())
-        found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_SIMULATES;
+    if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_SIMULATES;
     return found;
 }
 

@@ -227,6 +227,9 @@ gpuc_status gpuc_cl_build_as(gpuc_cl_source *source, const char *standard, gpuc_
         gpuc_text_put(&refusal, "-Werror makes each warning an error\n");
     }
     if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
+    if (gpuc_is_verbatim() && source->desc.folder && strstr(gpuc_text_string(&refusal), "' file not found"))
+        log->print(log, "--verbatim adds no option: for a header beside the source, write -I %s\n",
+                   source->desc.folder);
     gpuc_text_free(&refusal);
     return status;
 }

@@ -6,7 +6,7 @@ import unittest
 from support import cuda, level_zero, unified_runtime
 from support.building import DEPS, ROOT, program
 from support.driver_suite import FOLDER, driver_suite
-from support.opencl import faulty_driver, scratch_folder
+from support.opencl import faulty_driver, run_features, scratch_folder
 from support.running import Counts, Run, run
 from support.runtimes import OPENCL
 from support.suites import assert_conforms
@@ -101,6 +101,13 @@ class Backend(unittest.TestCase):
                                 ICD=OPENCL["pocl"]["OCL_ICD_VENDORS"])
         self.assertEqual(done.counts(), Counts(failed=1), done.output)
         run(self.program, "--device=opencl", "--filter=given.a_source_that_needs_2_0").assert_passed()
+
+    def test_verbatim_says_that_it_adds_no_include_path(self) -> None:
+        source = scratch_folder(self) / "sum.cl"
+        source.write_text('#include "near.h"\n')
+        source.with_name("near.h").touch()
+        done = run_features("pocl", "includes.*", {"KERNEL_FILE": str(source), "KERNEL_OPTIONS": "", "GPUCHECK_VERBATIM": "1"})
+        self.assertIn(f"write -I {source.parent}", done.output)
 
     def test_own_memory_and_constants(self) -> None:
         for runtime in ("pocl7", "intel"):
