@@ -139,14 +139,16 @@ static gpuc_status gpuc_cu_adopt_kernel(void *context, void *native, gpuc_adopte
         driver->vendor->binaries >> GPUC_CUBIN & 1 ? GPUC_CUBIN : GPUC_HSACO;
     kernel->program = program;
     kernel->function = native;
+    const char *name = NULL;
+    const bool is_named =
+        driver->calls.function_name && driver->calls.function_name(&name, native) == 0 && name;
+    adopted->name = kernel->symbol = gpuc_copy_string(is_named ? name : "the adopted kernel");
     if (gpuc_cu_describe_kernel(kernel, info, log)) {
         log->print(log, "it must be a function of a module, and not the address of one in the host's code\n");
         gpuc_cu_release_kernel(kernel);
         free(program);
         return GPUC_REJECTED;
     }
-    if (!driver->calls.function_name || driver->calls.function_name(&adopted->name, native))
-        adopted->name = "the adopted kernel";
     if (driver->calls.function_module) driver->calls.function_module(&program->adopted_module, native);
     adopted->program = program;
     adopted->kernel = kernel;

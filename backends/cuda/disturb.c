@@ -64,13 +64,14 @@ static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc
     waits.middle_groups = (uint32_t)(GPUC_MAX(groups, (uint64_t)GPUC_CU_HELD_GROUPS) - GPUC_CU_HELD_GROUPS);
     waits.last_middle = (uint32_t)(GPUC_MAX(groups, 5) - 3);
     waits.local_bytes = how->fills_local ? how->local_bytes : UINT32_MAX;
+    const int32_t step = has_barriers ? GPUC_CU_WARP_CYCLES : GPUC_CU_WARP_CYCLES / 2;
     if (how->holds_items && warps > 1) {
-        waits.passes = (uint32_t)(GPUC_CU_MOST_CYCLES / GPUC_CU_WARP_CYCLES / warps);
-        waits.first_warp = how->last_goes_first ? (warps - 1) * GPUC_CU_WARP_CYCLES : 0;
-        waits.warp_step = how->last_goes_first ? -GPUC_CU_WARP_CYCLES : GPUC_CU_WARP_CYCLES;
+        waits.passes = (uint32_t)(GPUC_CU_MOST_CYCLES / step / warps);
+        waits.first_warp = how->last_goes_first ? (warps - 1) * step : 0;
+        waits.warp_step = how->last_goes_first ? -step : step;
     }
     /* Groups must be further apart than the warps of one are, over its first few barriers. */
-    const int32_t span = (8 + warps * (has_barriers ? 12 : 4)) * GPUC_CU_WARP_CYCLES;
+    const int32_t span = (GPUC_MAX(warps, 8) * (has_barriers ? 12 : 4) + 12) * step;
     for (int32_t i = 0; how->holds_groups && last && i <= last; i++)
         waits.group_waits[i] = (how->last_goes_first ? last - i : i) * (span / last);
     return waits;

@@ -25,8 +25,10 @@ static const char gpuc_ptx_open[] =
     "mad.lo.u32 gpuc_a, gpuc_a, 32, gpuc_warp; mov.u64 gpuc_base, gpuc_waits;\n"
     "mad.wide.u32 gpuc_at, gpuc_a, 4, gpuc_base;\n";
 
-/* After a barrier: counts down, and waits no more at 0. */
+/* After a barrier: counts down, and waits no more at 0. A launch with no such waits leaves the counter alone,
+ * since its load would itself hold warps apart. */
 static const char gpuc_ptx_count_pass[] =
+    "ld.global.u32 gpuc_a, [gpuc_waits+4]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
     "ld.global.u32 gpuc_a, [gpuc_at+44]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
     "sub.u32 gpuc_a, gpuc_a, 1; st.global.u32 [gpuc_at+44], gpuc_a; mov.u32 gpuc_c, 0;\n";
 

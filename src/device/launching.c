@@ -58,6 +58,16 @@ static void gpuc_give_up_twin(gpuc_session *session)
         "memory");
 }
 
+/* Only an OpenCL driver is sure to have a compiler. Another's may be broken, in a test that needs none. */
+static bool gpuc_has_opencl_compiler(const gpuc_context *context)
+{
+    bool has = *context->session->info.platform_extensions != '\0';
+    for (size_t i = 0; i < context->programs.count; i++)
+        has |=
+            context->programs.items[i]->code.language == GPUC_OPENCL_C && context->programs.items[i]->handle;
+    return has;
+}
+
 void gpuc_fill_local_memory(gpuc_device_queue *queue)
 {
     static const char source[] =
@@ -67,6 +77,7 @@ void gpuc_fill_local_memory(gpuc_device_queue *queue)
     gpuc_context *context = queue->context;
     gpuc_session *session = context->session;
     const gpuc_disturbance how = {false, false, false, true, gpuc_local_bytes(session)};
+    if (!GPUC_HAS_LATER_SLOT(session, disturb) && !gpuc_has_opencl_compiler(context)) return;
     gpuc_mark_useful(session, GPUC_ADVERSE_LOCAL, GPUC_ADVERSE_LOCAL);
     if (!(gpuc_conditions(session) & GPUC_ADVERSE_LOCAL) || !gpuc_begin_call(context, "fill local memory"))
         return;
@@ -76,7 +87,7 @@ void gpuc_fill_local_memory(gpuc_device_queue *queue)
             session, GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, NULL, NULL, &how));
         return;
     }
-    /* There are enough groups to reach every compute unit, as a rule. */
+    /* The driver is left a few bytes. There are enough groups to reach every compute unit, as a rule. */
     const uint32_t count = (uint32_t)GPUC_MIN(session->info.local_memory_bytes, 32768) / 4 / 64 * 63;
     const gpuc_launch_argument words = {GPUC_PASS_LOCAL, NULL, NULL, (size_t)count * 4};
     gpuc_helper_kernel helper;

@@ -8,7 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support.building import BUILD
+from support.building import BUILD, ROOT
 from support.cuda import TOOLKIT_LIBRARIES, cuda_program, first_on_library_path, hip_stand_in, last_error_program
 from support.cuda_mistakes import CPP, OPENCL_C, assert_fails_with, assert_targets
 from support.running import Run, run
@@ -67,6 +67,21 @@ class CudaCpp(OnDevice):
         BUILD.mkdir(parents=True, exist_ok=True)
         subprocess.run(["nvcc", "-cubin", "-arch=native", source, "-o", cubin], check=True)
         self.assert_passes(cuda_program("cpp", f'-DCUBIN="{cubin}"'))
+
+    def test_disturbed_cooperative_and_clustered_launches(self) -> None:
+        cubin = BUILD / "disturbed.cubin"
+        BUILD.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["nvcc", "-cubin", "-arch=native", ROOT / "tests/programs/cuda/disturbed.cu", "-o", cubin],
+                       check=True)
+        done = self.run_here(cuda_program("disturbed", f'-DCUBIN="{cubin}"'), "--jobs=1")
+        assert_fails_with(done, {"wrong.not_cooperative": "use gpuc_cooperative(range)",
+                                 "wrong.too_many_to_cooperate": "must all fit on the device at once",
+                                 "wrong.race_in_a_cluster": "elements differ",
+                                 "wrong.unset_shared_memory": "what local memory held",
+                                 "wrong.unset_shared_memory_in_a_cubin": "what local memory held",
+                                 "wrong.race_after_a_long_loop": "order of work-items"})
+        self.assertEqual(done.counts().passed, 10, done.output)
+        self.assertNotIn("ran a kernel as written", done.output)
 
     def test_conforms(self) -> None:
         assert_conforms(self.run_here(conformance()), [*NO_SUCH_FEATURE, "opencl_c.fp16", "opencl_c.images_*"])
