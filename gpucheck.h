@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2141930675 2163217"
+#define GPUC_CODE_SUM "1045402725 2164126"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9443,14 +9443,16 @@ static gpuc_status gpuc_cu_adopt_kernel(void *context, void *native, gpuc_adopte
         driver->vendor->binaries >> GPUC_CUBIN & 1 ? GPUC_CUBIN : GPUC_HSACO;
     kernel->program = program;
     kernel->function = native;
+    const char *name = NULL;
+    const bool is_named =
+        driver->calls.function_name && driver->calls.function_name(&name, native) == 0 && name;
+    adopted->name = kernel->symbol = gpuc_copy_string(is_named ? name : "the adopted kernel");
     if (gpuc_cu_describe_kernel(kernel, info, log)) {
         log->print(log, "it must be a function of a module, and not the address of one in the host's code\n");
         gpuc_cu_release_kernel(kernel);
         free(program);
         return GPUC_REJECTED;
     }
-    if (!driver->calls.function_name || driver->calls.function_name(&adopted->name, native))
-        adopted->name = "the adopted kernel";
     if (driver->calls.function_module) driver->calls.function_module(&program->adopted_module, native);
     adopted->program = program;
     adopted->kernel = kernel;
@@ -9815,13 +9817,14 @@ static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc
     waits.middle_groups = (uint32_t)(GPUC_MAX(groups, (uint64_t)GPUC_CU_HELD_GROUPS) - GPUC_CU_HELD_GROUPS);
     waits.last_middle = (uint32_t)(GPUC_MAX(groups, 5) - 3);
     waits.local_bytes = how->fills_local ? how->local_bytes : UINT32_MAX;
+    const int32_t step = has_barriers ? GPUC_CU_WARP_CYCLES : GPUC_CU_WARP_CYCLES / 2;
     if (how->holds_items && warps > 1) {
-        waits.passes = (uint32_t)(GPUC_CU_MOST_CYCLES / GPUC_CU_WARP_CYCLES / warps);
-        waits.first_warp = how->last_goes_first ? (warps - 1) * GPUC_CU_WARP_CYCLES : 0;
-        waits.warp_step = how->last_goes_first ? -GPUC_CU_WARP_CYCLES : GPUC_CU_WARP_CYCLES;
+        waits.passes = (uint32_t)(GPUC_CU_MOST_CYCLES / step / warps);
+        waits.first_warp = how->last_goes_first ? (warps - 1) * step : 0;
+        waits.warp_step = how->last_goes_first ? -step : step;
     }
     /* Groups must be further apart than the warps of one are, over its first few barriers. */
-    const int32_t span = (8 + warps * (has_barriers ? 12 : 4)) * GPUC_CU_WARP_CYCLES;
+    const int32_t span = (GPUC_MAX(warps, 8) * (has_barriers ? 12 : 4) + 12) * step;
     for (int32_t i = 0; how->holds_groups && last && i <= last; i++)
         waits.group_waits[i] = (how->last_goes_first ? last - i : i) * (span / last);
     return waits;
@@ -9906,8 +9909,10 @@ static const char gpuc_ptx_open[] =
     "mad.lo.u32 gpuc_a, gpuc_a, 32, gpuc_warp; mov.u64 gpuc_base, gpuc_waits;\n"
     "mad.wide.u32 gpuc_at, gpuc_a, 4, gpuc_base;\n";
 
-/* After a barrier: counts down, and waits no more at 0. */
+/* After a barrier: counts down, and waits no more at 0. A launch with no such waits leaves the counter alone,
+ * since its load would itself hold warps apart. */
 static const char gpuc_ptx_count_pass[] =
+    "ld.global.u32 gpuc_a, [gpuc_waits+4]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
     "ld.global.u32 gpuc_a, [gpuc_at+44]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
     "sub.u32 gpuc_a, gpuc_a, 1; st.global.u32 [gpuc_at+44], gpuc_a; mov.u32 gpuc_c, 0;\n";
 
@@ -27194,6 +27199,16 @@ static void gpuc_give_up_twin(gpuc_session *session)
         "memory");
 }
 
+/* Only an OpenCL driver is sure to have a compiler. Another's may be broken, in a test that needs none. */
+static bool gpuc_has_opencl_compiler(const gpuc_context *context)
+{
+    bool has = *context->session->info.platform_extensions != '\0';
+    for (size_t i = 0; i < context->programs.count; i++)
+        has |=
+            context->programs.items[i]->code.language == GPUC_OPENCL_C && context->programs.items[i]->handle;
+    return has;
+}
+
 void gpuc_fill_local_memory(gpuc_device_queue *queue)
 {
     static const char source[] =
@@ -27203,6 +27218,7 @@ void gpuc_fill_local_memory(gpuc_device_queue *queue)
     gpuc_context *context = queue->context;
     gpuc_session *session = context->session;
     const gpuc_disturbance how = {false, false, false, true, gpuc_local_bytes(session)};
+    if (!GPUC_HAS_LATER_SLOT(session, disturb) && !gpuc_has_opencl_compiler(context)) return;
     gpuc_mark_useful(session, GPUC_ADVERSE_LOCAL, GPUC_ADVERSE_LOCAL);
     if (!(gpuc_conditions(session) & GPUC_ADVERSE_LOCAL) || !gpuc_begin_call(context, "fill local memory"))
         return;
@@ -27212,7 +27228,7 @@ void gpuc_fill_local_memory(gpuc_device_queue *queue)
             session, GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, NULL, NULL, &how));
         return;
     }
-    /* There are enough groups to reach every compute unit, as a rule. */
+    /* The driver is left a few bytes. There are enough groups to reach every compute unit, as a rule. */
     const uint32_t count = (uint32_t)GPUC_MIN(session->info.local_memory_bytes, 32768) / 4 / 64 * 63;
     const gpuc_launch_argument words = {GPUC_PASS_LOCAL, NULL, NULL, (size_t)count * 4};
     gpuc_helper_kernel helper;

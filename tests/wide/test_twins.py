@@ -11,7 +11,9 @@ class TwinsEverywhere(unittest.TestCase):
     def test_they_keep_meaning_and_find_faults(self) -> None:
         for name in ("pocl7", "intel", "rusticl", "clover"):
             with self.subTest(name):
-                done = run(program("tests/programs/twins.c"), "--jobs=1", "--filter=right.*:wrong.unset/1",
+                # Clover lays a kernel's `local` arguments over its own arrays.
+                tests = "right.ids*" if name == "clover" else "right.*"
+                done = run(program("tests/programs/twins.c"), "--jobs=1", f"--filter={tests}:wrong.unset/1",
                            env=OPENCL[name])
                 self.assertEqual(list(done.reports("FAIL")), ["wrong.unset/1"], done.output)
                 self.assertIn("what local memory held", done.output)
