@@ -33,6 +33,20 @@ def failing_sizes(done: Run) -> dict[str, dict[str, int]]:
 
 
 class Bugs(unittest.TestCase):
+    def test_ten_are_found_and_shrunk(self) -> None:
+        done = run(drawn(), "--filter=bug.*:sound.*", "--device=opencl")
+        self.assertEqual(done.counts(), Counts(passed=3, failed=10), done.output)
+        found = failing_sizes(done)
+        rows, columns = found.pop("index_of_16_bits").values()
+        self.assertTrue(max((rows - 2) * columns, (rows - 1) * (columns - 1)) < 65536 <= (rows - 1) * columns, done.output)
+        self.assertEqual(found, LEAST, done.output)
+        for name, words in ("crash_past_a_limit", "SIGSEGV"), ("unused_read_past_the_end", "past its end"):
+            report = done.reports("FAIL")[f"bug.{name}/n_any"]
+            again = run(*shlex.split(report.split("replay: ")[1]))
+            self.assertIn(words, report)
+            self.assertIn(words, again.output)
+            self.assertEqual(failing_sizes(again), {name: LEAST[name]})
+
     def test_the_shrunk_case_is_captured(self) -> None:
         folder = scratch_folder(self)
         done = run(drawn(), "--filter=bug.tail_of_three*", "--device=opencl", f"--capture={folder}")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from support.building import BUILD, ROOT, compile_c
 from support.running import Counts, run
+from support.suites import example
 
 RELEASED = ROOT / "tests/released/0.1.0/examples"
 
@@ -33,6 +34,15 @@ class ReleasedExamples(unittest.TestCase):
         # With one device there is none to agree with.
         done = run(joined("agree", [RELEASED / "accuracy/agree.c"]), "--filter=long.rotate", "--device=opencl:0")
         self.assertEqual(done.counts(), Counts(skipped=1), done.output)
+
+
+class Faults(unittest.TestCase):
+    def test_only_a_plain_run_sees_the_race(self) -> None:
+        program = example("race", "-DFORGET_BARRIER")
+        run(program, "--device=opencl", "--quick").assert_passed()
+        done = run(program, "--device=opencl")
+        self.assertIn("missing barrier", done.reports("FAIL").get("race.differences", ""), done.output)
+        self.assertIn("order of work-items", done.output)
 
 
 class Inputs(unittest.TestCase):
