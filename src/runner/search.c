@@ -283,7 +283,8 @@ bool gpuc_begin_searches(const gpuc_options *options, gpuc_run *run, gpuc_text *
         gpuc_size_search *self = first[i].search;
         if (!self) continue;
         self->options = options;
-        self->wanted = gpuc_is_under_tool(&first[i]) ? (options->draws + 9) / 10 : options->draws;
+        self->wanted = self->ranges.count *
+                       (uint64_t)(gpuc_is_under_tool(&first[i]) ? (options->draws + 9) / 10 : options->draws);
         self->shapes = 1;
         for (size_t k = 0; k < self->ranges.count; k++)
             self->shapes *= (uint64_t)(self->ranges.items[k].high - self->ranges.items[k].low + 1);

@@ -1,7 +1,8 @@
 #include "src/runner/shapes.h"
 #include "src/base/hash.h"
 
-/* This many draws take each axis past every edge up to 2^29. It is prime, so any stride visits them all. */
+/* A round of this many draws takes each axis past every edge up to 2^29. It is prime, so any stride visits
+ * them all. */
 enum { GPUC_EDGES = 89 };
 
 /* Each power of two, between its neighbours: 0 1 2, 1 2 3, 3 4 5, 7 8 9 and so on. */
@@ -56,15 +57,15 @@ uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t
     int64_t before = INT64_MIN;
     for (size_t i = 0; i < ranges->count; i++) {
         const gpuc_size_range *range = &ranges->items[i];
-        const uint64_t own = gpuc_hash_string(seed, range->axis->name), stride = 1 + own % (GPUC_EDGES - 1);
+        const uint64_t corners = 2 + 2 * (uint64_t)ranges->count, round = (draw - corners) / GPUC_EDGES;
+        /* In each round an axis takes its edges in a new order, and so meets other sizes on the other axes.
+         */
+        const uint64_t own = gpuc_hash_string(seed + round, range->axis->name),
+                       stride = 1 + own % (GPUC_EDGES - 1);
         uint64_t bits = own + draw;
         int64_t size = gpuc_edge_size(((own >> 32) + draw * stride) % GPUC_EDGES);
         /* The corners come first: all axes at one bound, and then each alone at the other. */
-        const uint64_t corners = 2 + 2 * (uint64_t)ranges->count;
-        if (draw < corners)
-            size = (draw % 2 == 1) != (draw / 2 == i + 1) ? range->high : range->low;
-        else if (draw >= corners + GPUC_EDGES)
-            size = INT64_MIN;
+        if (draw < corners) size = (draw % 2 == 1) != (draw / 2 == i + 1) ? range->high : range->low;
         while (size < range->low || size > range->high)
             size = gpuc_random_size(range, &bits, before);
         shape += (uint64_t)(size - range->axis->first) * range->axis->unit;

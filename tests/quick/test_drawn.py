@@ -47,6 +47,10 @@ class Bugs(unittest.TestCase):
             self.assertIn(words, again.output)
             self.assertEqual(failing_sizes(again), {name: LEAST[name]})
 
+    def test_each_axis_adds_draws(self) -> None:
+        done = run(drawn(), "--filter=sound.outer_sum*", "--device=opencl", "--draws=4", "--verbose")
+        self.assertIn("of its draws, 12 ran and 0 skipped", done.output)
+
     def test_the_shrunk_case_is_captured(self) -> None:
         folder = scratch_folder(self)
         done = run(drawn(), "--filter=bug.tail_of_three*", "--device=opencl", f"--capture={folder}")
