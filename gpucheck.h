@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1045402725 2164126"
+#define GPUC_CODE_SUM "2644402098 2164299"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -40727,7 +40727,8 @@ bool gpuc_begin_searches(const gpuc_options *options, gpuc_run *run, gpuc_text *
         gpuc_size_search *self = first[i].search;
         if (!self) continue;
         self->options = options;
-        self->wanted = gpuc_is_under_tool(&first[i]) ? (options->draws + 9) / 10 : options->draws;
+        self->wanted = self->ranges.count *
+                       (uint64_t)(gpuc_is_under_tool(&first[i]) ? (options->draws + 9) / 10 : options->draws);
         self->shapes = 1;
         for (size_t k = 0; k < self->ranges.count; k++)
             self->shapes *= (uint64_t)(self->ranges.items[k].high - self->ranges.items[k].low + 1);
@@ -40737,7 +40738,8 @@ bool gpuc_begin_searches(const gpuc_options *options, gpuc_run *run, gpuc_text *
 }
 
 /* ==== src/runner/shapes.c ==== */
-/* This many draws take each axis past every edge up to 2^29. It is prime, so any stride visits them all. */
+/* A round of this many draws takes each axis past every edge up to 2^29. It is prime, so any stride visits
+ * them all. */
 enum { GPUC_EDGES = 89 };
 
 /* Each power of two, between its neighbours: 0 1 2, 1 2 3, 3 4 5, 7 8 9 and so on. */
@@ -40792,15 +40794,15 @@ uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t
     int64_t before = INT64_MIN;
     for (size_t i = 0; i < ranges->count; i++) {
         const gpuc_size_range *range = &ranges->items[i];
-        const uint64_t own = gpuc_hash_string(seed, range->axis->name), stride = 1 + own % (GPUC_EDGES - 1);
+        const uint64_t corners = 2 + 2 * (uint64_t)ranges->count, round = (draw - corners) / GPUC_EDGES;
+        /* In each round an axis takes its edges in a new order, and so meets other sizes on the other axes.
+         */
+        const uint64_t own = gpuc_hash_string(seed + round, range->axis->name),
+                       stride = 1 + own % (GPUC_EDGES - 1);
         uint64_t bits = own + draw;
         int64_t size = gpuc_edge_size(((own >> 32) + draw * stride) % GPUC_EDGES);
         /* The corners come first: all axes at one bound, and then each alone at the other. */
-        const uint64_t corners = 2 + 2 * (uint64_t)ranges->count;
-        if (draw < corners)
-            size = (draw % 2 == 1) != (draw / 2 == i + 1) ? range->high : range->low;
-        else if (draw >= corners + GPUC_EDGES)
-            size = INT64_MIN;
+        if (draw < corners) size = (draw % 2 == 1) != (draw / 2 == i + 1) ? range->high : range->low;
         while (size < range->low || size > range->high)
             size = gpuc_random_size(range, &bits, before);
         shape += (uint64_t)(size - range->axis->first) * range->axis->unit;
