@@ -65,7 +65,7 @@ class InFolder(unittest.TestCase):
 
 class Targets(InFolder):
     def test_architectures_and_the_sizes_that_a_kernel_names(self) -> None:
-        done = run(cuda_program("targets"), "--in-process", env=dry_cuda() | {"DRY": "1"})
+        done = run(cuda_program("targets"), "--in-process", "--quick", env=dry_cuda() | {"DRY": "1"})
         assert_targets(done)
         for count, launch in [(1, "k in 4x1x1 groups of 3x"), (2, "_Z5blockPi in 8x1x1 groups of 64x"),
                               (4, "_Z4bothPi in 4x1x1 groups of 64x"), (2, "_Z7clusterPi in 4x1x1 groups of 128x")]:
