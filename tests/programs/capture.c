@@ -248,6 +248,7 @@ GPUC_TEST(none, host_crash)
 
 GPUC_TEST(sound, runs_once)
 {
+    GPUC_RUN_ONCE();
     puts("the sound test runs");
     GPUC_LAUNCH(KERNEL("count"), gpuc_1d(2), GPUC_BUFFER(int, 2));
 }

@@ -4,6 +4,7 @@
 #include "src/os/float_mode.h"
 #include "src/parts/capture/recording.h"
 #include "src/verify/number.h"
+#include "src/verify/whole.h"
 #include "src/verify/poison.h"
 #include "src/verify/rule.h"
 
@@ -235,7 +236,7 @@ static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_arg
 const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
                                    const gpuc_readback *readback, bool unwritten)
 {
-    if (readback->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
+    if (GPUC_NEEDS_WHOLE(readback->tolerance)) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
     gpuc_margin margin = {0, 0, 0};
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();

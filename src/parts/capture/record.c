@@ -100,6 +100,9 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
                                       gpuc_recorded_argument *argument)
 {
     gpuc_storage *storage = argument->span->storage;
+    if (argument->span->layout.rank || argument->span->count == 0)
+        return "the format has no views, and no empty buffers";
+    if (storage->image && storage->image_desc.shape != GPUC_SHAPE_2D) return "the format has only 2-D images";
     const gpuc_region region = gpuc_span_region(argument->span);
     argument->start = region.offset - storage->guard_bytes;
     argument->bytes = region.bytes;
@@ -183,7 +186,7 @@ static void gpuc_record_launched(gpuc_running *test)
     if (strayed || test->session->status > GPUC_ABSENT)
         gpuc_try_capture(
             test, recording, test->native ? "the fault may lie in the test's native calls" : NULL,
-            strayed ? "The launch wrote outside a buffer's elements." : test->session->log.text.data);
+            strayed ? "The launch wrote outside a buffer's elements, or through a const pointer." : test->session->log.text.data);
     gpuc_release_recording(recording);
 }
 
@@ -195,6 +198,7 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
     if (!argument) return "no GPUC_LAUNCH was given that buffer";
     if (recording->obstacle) return recording->obstacle;
+    if (readback->span->layout.rank) return "the format cannot check a view";
     if (!readback->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
