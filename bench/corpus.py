@@ -1,6 +1,8 @@
 """Times piglit's corpus beside piglit's own tester: three runs of each, the first with every cache empty.
 
-    python3 bench/corpus.py [--device pocl|pocl7|intel|nvidia-opencl|cuda] [--every N] [--peer-runs N]
+    python3 bench/corpus.py [--device pocl|pocl7|intel|nvidia-opencl|cuda] [--every N] [--peer-runs N] [--adverse]
+
+gpucheck runs with --quick, as it does in the tester's place; with --adverse, it runs under its default settings.
 
 Both get every core that this process may use (see taskset), except that on a GPU the tester runs 8 at once. The
 tester has no CUDA, so for cuda it runs on NVIDIA's OpenCL. CPU time includes all child processes.
@@ -73,8 +75,8 @@ def time_runs(device: Device, work: Callable[[Variables], str], runs: int) -> It
             yield Timing(time.perf_counter() - start, sum(os.times()[2:4]) - used, outcome)
 
 
-def run_gpucheck(program: Path, device: Device, files: Sequence[Path], variables: Variables) -> str:
-    done = subprocess.run([program, f"--device={device.flag}", *files], env=variables, capture_output=True)
+def run_gpucheck(program: Sequence[str | Path], device: Device, files: Sequence[Path], variables: Variables) -> str:
+    done = subprocess.run([*program, f"--device={device.flag}", *files], env=variables, capture_output=True)
     counts = re.search(rb"^[1-9]\d* passed, \d+ failed, \d+ skipped\n\Z", done.stdout, re.M)
     if not counts:
         sys.exit(f"gpucheck passed nothing:\n{(done.stdout + done.stderr)[-2000:].decode(errors='replace')}")
@@ -98,16 +100,18 @@ def run_tester(piglit: Path, device: Device, files: Sequence[Path], variables: V
 
 
 def measure(name: str = "pocl", every: int = 1, peer_runs: int = len(RUNS), piglit: Path = DEPS / "piglit",
-            program: Path = ROOT / "build" / "gpucheck") -> Iterator[tuple[str, Timing, Timing | None]]:
+            program: Path = ROOT / "build" / "gpucheck", adverse: bool = False
+            ) -> Iterator[tuple[str, Timing, Timing | None]]:
     """For each run: its description, gpucheck's time, and the tester's, which ran just before."""
     device, files = DEVICES[name], corpus(piglit, every)
     theirs = time_runs(device, lambda variables: run_tester(piglit, device, files, variables), peer_runs)
-    ours = time_runs(device, lambda variables: run_gpucheck(program, device, files, variables), len(RUNS))
+    mode = [] if adverse else ["--quick"]
+    ours = time_runs(device, lambda variables: run_gpucheck([program, *mode], device, files, variables), len(RUNS))
     outcomes = set()
     for run in RUNS:
         peer, own = next(theirs, None), next(ours)
         outcomes.add(own.outcome)
-        yield f"piglit's corpus, {len(files)} files, {name}, {run}", own, peer
+        yield f"piglit's corpus, {len(files)} files, {name}, {'by default' if adverse else '--quick'}, {run}", own, peer
     if len(outcomes) > 1:
         sys.exit(f"gpucheck's verdicts changed from run to run: {outcomes}")
 
@@ -119,11 +123,12 @@ def main() -> None:
     parser.add_argument("--peer-runs", type=int, choices=range(len(RUNS) + 1), default=len(RUNS))
     parser.add_argument("--piglit", type=Path, default=DEPS / "piglit")
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "gpucheck")
+    parser.add_argument("--adverse", action="store_true")
     given = parser.parse_args()
     if given.every < 1:
         parser.error("--every must be 1 or more")
     print("| Work | gpucheck (CPU) | cl-program-tester (CPU) | Ratio (CPU) | Verdicts |\n| --- | --- | --- | --- | --- |")
-    for work, own, peer in measure(given.device, given.every, given.peer_runs, given.piglit, given.program):
+    for work, own, peer in measure(given.device, given.every, given.peer_runs, given.piglit, given.program, given.adverse):
         theirs = (f"{peer.wall:.2f} s ({peer.cpu:.2f}) | {peer.wall / own.wall:.1f}x ({peer.cpu / own.cpu:.1f}x)"
                   if peer else " | ")
         verdicts = own.outcome + (f"; {peer.outcome}" if peer else "")

@@ -24,7 +24,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         builds = {kind: processor_seconds("cc", "-I.", f"-D{kind}", "bench/grid.c", "-o", f"{folder}/{kind}")
                   for kind in ("GRID", "PLAIN")}
-        rounds = [{kind: processor_seconds(f"{folder}/{kind}", "--jobs=1", *sys.argv[1:]) for kind in builds}
+        rounds = [{kind: processor_seconds(f"{folder}/{kind}", "--jobs=1", "--quick", *sys.argv[1:]) for kind in builds}
                   for _ in range(ROUNDS)]
     for kind, build in builds.items():
         times = sorted(1e6 * each[kind] / CASES for each in rounds)

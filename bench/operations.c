@@ -48,7 +48,8 @@ GPUC_SETUP(floats)
     self->x = GPUC_BUFFER(float, self->count);
     self->y = GPUC_BUFFER(float, self->count);
     GPUC_FILL_RANDOM(self->x, 1, 1000);
-    GPUC_LAUNCH(GPUC_KERNEL(nudge, "nudge"), gpuc_1d(self->count), self->x, self->y);
+    GPUC_LAUNCH(GPUC_KERNEL(nudge, "nudge"), gpuc_1d(self->count), GPUC_VIEW_AS(uint32_t, self->x),
+                GPUC_VIEW_AS(uint32_t, self->y));
 }
 
 GPUC_TEST_F(floats, expect_buffer)

@@ -32,7 +32,7 @@ def main() -> None:
         path = Path(folder) / "large.cl"
         for count in (30_000, 300_000, 3_000_000):
             path.write_text(test_file(count))
-            parse, run = processor_seconds("--list", path), processor_seconds("--device=opencl", path)
+            parse, run = processor_seconds("--list", path), processor_seconds("--device=opencl", "--quick", path)
             print(f"{2 * count:9,}  {parse:.3f} s  {run:.3f} s")
 
 

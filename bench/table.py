@@ -1,7 +1,8 @@
-"""Prints gpucheck's speed beside its peers: python3 bench/table.py [--gpu] [ROWS...]
+"""Prints gpucheck's speed beside its peers: python3 bench/table.py [--gpu] [--older=FOLDER] [ROWS...]
 
-ROWS are small, large, compile, others, corpus and host; all by default. With --gpu the device rows run on an NVIDIA GPU,
-and otherwise on PoCL. Each figure is the least wall time of a few runs, taken in turn with its peer's.
+ROWS are small, modes, large, compile, others, corpus and host, and on a GPU gemm and score; all by default. With --gpu the
+device rows run on an NVIDIA GPU, and otherwise on PoCL. --older adds --quick against the gpucheck.h in that folder. Each
+figure is the least wall time of a few runs, taken in turn with its peer's.
 """
 
 import os
@@ -9,8 +10,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -18,6 +22,8 @@ OUT = ROOT / "build" / "bench"
 GPU = "--gpu" in sys.argv
 DEVICE = "--device=cuda:0" if GPU else "--device=Portable Computing Language"
 ENVIRONMENT = os.environ | {"GPUCHECK_CACHE_DIR": str(OUT / "cache"), "PLATFORM": "Portable Computing Language"}
+OLDER = [Path(word.partition("=")[2]).resolve() for word in sys.argv if word.startswith("--older=")]
+TOOLS = ("memcheck", "racecheck", "initcheck", "synccheck")
 
 Command = Sequence[str | Path]
 
@@ -32,6 +38,19 @@ def call(command: Command, check: bool = True, **variables: str) -> str:
 
 def build(name: str, compiler: str, source: str, *flags: str) -> Path:
     call([compiler, "-I.", f"bench/{source}", *flags, "-o", OUT / name])
+    return OUT / name
+
+
+@cache
+def implementation(folder: Path) -> Path:
+    output = OUT / ("main.o" if folder == ROOT else "older-main.o")
+    call(["cc", "-DGPUCHECK_MAIN", "-x", "c", "-c", folder / "gpucheck.h", "-o", output])
+    return output
+
+
+def link(name: str, *sources: Path, folder: Path = ROOT) -> Path:
+    """A test program at -O0, with the header in that folder. All share one build of it."""
+    call(["cc", f"-I{folder}", "-DGPUC_IMPLEMENTED", *sources, implementation(folder), "-lm", "-o", OUT / name])
     return OUT / name
 
 
@@ -55,10 +74,10 @@ def row(work: str, ours: float, peer: str = "", theirs: float = 0) -> None:
     print(f"| {work} | {shown(ours)} | {peer} | {shown(theirs) if peer else ''} | {ratio} |", flush=True)
 
 
-def each_round(command: Command, rounds: int, runs: int) -> float:
+def each_round(commands: Sequence[Command], rounds: int, runs: int) -> list[float]:
     """Start-up is left out: it is the difference between one round and many."""
-    one, many = least([lambda: seconds(command, ROUNDS="1"), lambda: seconds(command, ROUNDS=str(rounds + 1))], runs)
-    return (many - one) / rounds
+    times = least([partial(seconds, command, ROUNDS=str(count)) for command in commands for count in (1, rounds + 1)], runs)
+    return [(many - one) / rounds for one, many in zip(times[::2], times[1::2])]
 
 
 def small() -> None:
@@ -68,15 +87,78 @@ def small() -> None:
                      f"-L{toolkit}/lib64/stubs", "-lcuda", "-lnvrtc")
     else:
         bare = build("bare", "cc", "small_opencl.c", "-O2", "-lOpenCL")
-        fixture = each_round([build("fixture", "c++", "small_gtest.cpp", "-O2", "-std=c++17", "-lgtest_main", "-lgtest",
-                                    "-lOpenCL")], 40, 3)
+        gtest = build("fixture", "c++", "small_gtest.cpp", "-O2", "-std=c++17", "-lgtest_main", "-lgtest", "-lOpenCL")
+        [fixture] = each_round([[gtest]], 40, 3)
     runs = 2 if GPU else 5
-    floor = each_round([bare], 40000, runs)
+    [floor] = each_round([[bare]], 40000, runs)
     for level in ("-O0", "-O2"):
-        ours = each_round([build("small", "cc", "small_gpucheck.c", "-DGPUCHECK_MAIN", level), DEVICE, "--jobs=1"], 40000, runs)
-        row(f"a 1,000-element test, {level}", ours, "a bare loop", floor)
+        program = build("small", "cc", "small_gpucheck.c", "-DGPUCHECK_MAIN", level)
+        [ours] = each_round([[program, DEVICE, "--jobs=1", "--quick"]], 40000, runs)
+        row(f"a 1,000-element test, --quick, {level}", ours, "a bare loop", floor)
         if not GPU:
-            row(f"a 1,000-element test, {level}", ours, "a GoogleTest fixture", fixture)
+            row(f"a 1,000-element test, --quick, {level}", ours, "a GoogleTest fixture", fixture)
+
+
+def cold_seconds(command: Command) -> float:
+    with tempfile.TemporaryDirectory() as empty:
+        return seconds(command, GPUCHECK_CACHE_DIR=f"{empty}/own", XDG_CACHE_HOME=empty, CUDA_CACHE_PATH=f"{empty}/cuda")
+
+
+def modes() -> None:
+    """What the adverse runs cost."""
+    source, flags, runs = ROOT / "bench/small_gpucheck.c", [DEVICE, "--jobs=1"], 2 if GPU else 5
+    program = link("small", source)
+    older: list[Command] = [[link("older", source, folder=folder), *flags] for folder in OLDER[-1:]]
+    default, quick, *before = each_round([[program, *flags], [program, *flags, "--quick"], *older], 10000, runs)
+    row("a 1,000-element test, by default", default, "--quick", quick)
+    if before:
+        row("a 1,000-element test, --quick", quick, "the older header", before[0])
+    for work, test in ("that test", program), ("examples/reduction.c", link("reduction", ROOT / "examples/reduction.c")):
+        default, quick = least([partial(cold_seconds, [test, *flags, *mode]) for mode in ([], ["--quick"])], runs)
+        row(f"a run of {work} with every cache empty, by default", default, "--quick", quick)
+
+
+def under(tool: str, *command: str | Path) -> Command:
+    """The tool gets one run of the test, in one process, so that it pays for nothing of gpucheck's."""
+    return ["compute-sanitizer", f"--tool={tool}", "--report-api-errors=no", *command, DEVICE, "--quick", "--in-process"]
+
+
+def gemm() -> None:
+    program = link("gemm", ROOT / "bench/gemm.c")
+    [ours] = least([lambda: seconds([program, DEVICE])], 4)
+    theirs = {tool: seconds(under(tool, program)) for tool in TOOLS}
+    peer = ", ".join(f"{tool} {shown(duration)}" for tool, duration in theirs.items())
+    row("a whole run of a 1024 x 1024 GEMM test, by default", ours, f"compute-sanitizer: {peer}", sum(theirs.values()))
+
+
+def score() -> None:
+    """The sixteen hidden faults, in CUDA C++. It has a table of its own."""
+    folder = ROOT / "tests/hidden"
+    program = link("hidden", *sorted(folder.glob("*.c")))
+    names = re.findall(r"^TWINS\((\w+)", (folder / "sixteen.c").read_text(), re.M)
+
+    def choose(suite: str, *tests: str) -> str:
+        return "--filter=" + ":".join(f"{suite}.{test}/in_cuda_cpp" for test in tests)
+
+    def finds(tool: str, chosen: str) -> bool:
+        output = call(under(tool, program, chosen), False)
+        summary = re.search(r"^=+ (?:ERROR|RACECHECK) SUMMARY: (\d+)", output, re.M)
+        if not summary or not re.search("^(PASS|FAIL) ", output, re.M):
+            sys.exit(f"{tool} did not run {chosen}:\n{output[-2000:]}")
+        return summary[1] != "0"
+
+    call([program, DEVICE, choose("sound", *names)])
+    ours = set(re.findall(r"^FAIL broken\.(\w+)", call([program, DEVICE, choose("broken", *names)], False), re.M))
+    with ThreadPoolExecutor(8) as pool:
+        alarms = {tool: pool.submit(finds, tool, choose("sound", *names)) for tool in TOOLS}
+        found = {(name, tool): pool.submit(finds, tool, choose("broken", name)) for name in names for tool in TOOLS}
+    theirs = {name: ", ".join(tool for tool in TOOLS if found[name, tool].result()) for name in names}
+    print("\n| Fault | gpucheck, by default | compute-sanitizer |\n| --- | --- | --- |")
+    for name in names:
+        print(f"| `{name}` | {'yes' if name in ours else 'no'} | {theirs[name] or 'no'} |")
+    print(f"| Of {len(names)} | {len(ours)} | {sum(map(bool, theirs.values()))} |\n", flush=True)
+    if any(alarm.result() for alarm in alarms.values()):
+        sys.exit("compute-sanitizer found a fault in a sound twin")
 
 
 TORCH = """
@@ -93,7 +175,8 @@ print(min(once() for _ in range(8)))
 
 
 def operations(level: str, mebibytes: int) -> dict[str, float]:
-    output = call([build("operations", "cc", "operations.c", level), DEVICE, "--jobs=1"], False, MIB=str(mebibytes))
+    output = call([build("operations", "cc", "operations.c", level), DEVICE, "--jobs=1", "--quick"], False,
+                  MIB=str(mebibytes))
     if not re.search(r" 1 failed, 0 skipped\n\Z", output) or "TIME all_differ" not in output:
         sys.exit(output)
     return {name: int(micro) / 1e6 for name, micro in re.findall(r"TIME (\w+) (\d+)", output)}
@@ -105,7 +188,7 @@ def large() -> None:
     loop = ("reading back, and a loop at -O2", optimised["read_and_loop"])
     torch = ("torch.testing.assert_close", float(call([sys.executable, "-c", TORCH]).split()[-1])) if GPU else loop
     for level, times in [("-O0", operations("-O0", mebibytes)), ("-O2", optimised)]:
-        size = f"{mebibytes} MiB, {level}"
+        size = f"{mebibytes} MiB, --quick, {level}"
         row(f"GPUC_EXPECT_BUFFER, floats with a tolerance, {size}", times["expect_buffer"], *torch)
         row(f"GPUC_EXPECT_ARRAY, the same, {size}", times["expect_array"], *loop)
         for work, name in [("GPUC_EXPECT_BUFFER, every element 1 ulp off", "expect_buffer_ulp"),
@@ -114,7 +197,7 @@ def large() -> None:
                            ("GPUC_EXPECT_EACH, floats", "expect_each"), ("GPUC_FILL, halves", "fill_half"),
                            ("GPUC_EXPECT_EACH, halves", "expect_each_half"), ("GPUC_EXPECT_EACH, bytes", "expect_each_u8")]:
             row(f"{work}, {size}", times[name])
-        row(f"1,000 launches in one test, {level}", times["1000_launches"])
+        row(f"1,000 launches in one test, --quick, {level}", times["1000_launches"])
 
 
 def host() -> None:
@@ -141,11 +224,11 @@ def compile_times() -> None:
 
 
 def others() -> None:
-    program = build("small", "cc", "small_gpucheck.c", "-DGPUCHECK_MAIN")
+    program = link("small", ROOT / "bench/small_gpucheck.c")
     for _ in range(3):  # until the compile cache holds the kernel
         call([program, DEVICE])
     start, listing = least([lambda: seconds([program, DEVICE]), lambda: seconds([program, "--list"], ROUNDS="100000")], 3)
-    row("a whole run of one test", start)
+    row("a whole run of one test, by default", start)
     row("--list of 100,000 tests", listing)
 
 
@@ -156,9 +239,10 @@ def corpus() -> None:
 
 
 def main() -> None:
-    rows = {"small": small, "large": large, "compile": compile_times, "others": others, "corpus": corpus, "host": host}
-    usual = [name for name in rows if not GPU or name not in ("compile", "host")]
-    chosen = [word for word in sys.argv[1:] if word != "--gpu"] or usual
+    rows = {"small": small, "modes": modes, "large": large, "compile": compile_times, "others": others, "gemm": gemm,
+            "score": score, "corpus": corpus, "host": host}
+    usual = [name for name in rows if name not in (("compile", "host") if GPU else ("gemm", "score"))]
+    chosen = [word for word in sys.argv[1:] if word != "--gpu" and not word.startswith("--older=")] or usual
     if not set(chosen) <= rows.keys():
         sys.exit(__doc__)
     OUT.mkdir(parents=True, exist_ok=True)
