@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2644402098 2164299"
+#define GPUC_CODE_SUM "864700609 2164812"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -31450,12 +31450,14 @@ void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accurac
     const bool begun = test && gpuc_begin_sweep(test, sweep);
     if (begun) test->checked = true;
     gpuc_leave();
-    /* The kernels are gpucheck's own, so a sweep neither calls for adverse runs nor takes part in them. */
+    /* The kernels are gpucheck's own, so a sweep takes no part in adverse runs, and its launches, which would
+     * call for those, are not counted. */
     if (begun && test->run.reason != GPUC_RUN_ADVERSE) {
-        const gpuc_adverse_findings found = test->session->found;
+        const gpuc_launch_record last_launch = test->last_launch;
         gpuc_try_inputs(sweep);
         if (!gpuc_stopped()) gpuc_report_sweep(sweep);
-        test->session->found = found;
+        test->last_launch = last_launch;
+        test->launches_waited_for = GPUC_MIN(test->launches_waited_for, last_launch.number);
     }
     free(sweep);
     gpuc_os_restore_float_mode(mode);
@@ -32274,7 +32276,7 @@ static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_arg
 const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
                                    const gpuc_readback *readback, bool unwritten)
 {
-    if (readback->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
+    if (GPUC_NEEDS_WHOLE(readback->tolerance)) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
     gpuc_margin margin = {0, 0, 0};
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
@@ -32409,6 +32411,9 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
                                       gpuc_recorded_argument *argument)
 {
     gpuc_storage *storage = argument->span->storage;
+    if (argument->span->layout.rank || argument->span->count == 0)
+        return "the format has no views, and no empty buffers";
+    if (storage->image && storage->image_desc.shape != GPUC_SHAPE_2D) return "the format has only 2-D images";
     const gpuc_region region = gpuc_span_region(argument->span);
     argument->start = region.offset - storage->guard_bytes;
     argument->bytes = region.bytes;
@@ -32492,7 +32497,7 @@ static void gpuc_record_launched(gpuc_running *test)
     if (strayed || test->session->status > GPUC_ABSENT)
         gpuc_try_capture(
             test, recording, test->native ? "the fault may lie in the test's native calls" : NULL,
-            strayed ? "The launch wrote outside a buffer's elements." : test->session->log.text.data);
+            strayed ? "The launch wrote outside a buffer's elements, or through a const pointer." : test->session->log.text.data);
     gpuc_release_recording(recording);
 }
 
@@ -32504,6 +32509,7 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
     if (!argument) return "no GPUC_LAUNCH was given that buffer";
     if (recording->obstacle) return recording->obstacle;
+    if (readback->span->layout.rank) return "the format cannot check a view";
     if (!readback->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";

@@ -1,0 +1,2 @@
+#include "as_cuda.h"
+#include "races.cl"
