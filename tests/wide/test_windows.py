@@ -100,6 +100,9 @@ class Workers(UnderWine):
                                SCRIPTED_DRIVERS="a1 b1", SCRIPTED_FAULT=f"b:open:{kind}", SCRIPTED_LOG="log")
             self.assertEqual(result.code, 1, result.output)
             self.assertRegex(result.output, f"(?s)Card a0.*{text}")
+        result = self.wine(own_program(), "--plugin=./模块.dll", "--list-devices", "--device=plugged", "--env=usual",
+                           "--env=set:SCRIPTED_MODEL=Other", SCRIPTED_MODEL="First")
+        self.assertRegex(result.output, "(?s)plugged:0@usual  First.*plugged:0@set  Other")
 
     def test_patterns_mean_what_they_do_to_glibc(self) -> None:
         libc, chance = ctypes.CDLL(None), random.Random(1)
