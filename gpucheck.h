@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "864700609 2164812"
+#define GPUC_CODE_SUM "4254399212 2166425"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10906,6 +10906,10 @@ GPUC_INTERNAL bool gpuc_toolchain_describe(gpuc_text *description);
 /* The size of the description that `text` starts with, or 0 if it no longer holds. */
 GPUC_INTERNAL size_t gpuc_toolchain_check(const char *text);
 
+/* An offline compiler may take minutes over a sound file, so the test's time limit waits for it. */
+GPUC_INTERNAL void gpuc_watch_slow_compiles(void (*watcher)(bool has_begun));
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_note_slow_compile(bool has_begun);
+
 #if !defined(GPUCHECK_NO_CUDA)
 
 /* ==== backends/cuda/libclc.c ==== */
@@ -12255,7 +12259,9 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
         log->print(log, "cannot write to %s: %s\n", scratch.data, strerror(errno));
         status = GPUC_BROKEN;
     }
+    gpuc_note_slow_compile(true);
     if (!status) status = gpuc_cu_run_command(&command, log);
+    gpuc_note_slow_compile(false);
     gpuc_cu_clear_scratch(scratch.data, code, files);
     if (!status) status = gpuc_cu_check_output(device->driver, tool, code, log);
     gpuc_names_free(&command);
@@ -26020,6 +26026,18 @@ size_t gpuc_toolchain_check(const char *text)
     return (size_t)(at + 1 - text);
 }
 
+static void (*gpuc_slow_compile_watcher)(bool has_begun);
+
+void gpuc_watch_slow_compiles(void (*watcher)(bool has_begun))
+{
+    gpuc_slow_compile_watcher = watcher;
+}
+
+void gpuc_note_slow_compile(bool has_begun)
+{
+    if (gpuc_slow_compile_watcher) gpuc_slow_compile_watcher(has_begun);
+}
+
 /* ==== src/compile/twin.h ==== */
 /* The twin of a source in OpenCL C: its ids are mirrored, and its kernels fill their local memory first. This
  * reads the text with no preprocessor. What it gets wrong makes the twin fail to build, or shows in the
@@ -37231,6 +37249,7 @@ typedef enum {
     GPUC_FRAME_DEVICE,     /* the text is from gpuc_pack_device */
     GPUC_FRAME_DONE,       /* the value is a gpuc_status, and the text its reason */
     GPUC_FRAME_DETOUR,     /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
+    GPUC_FRAME_COMPILE,    /* likewise for a run of an offline compiler */
     GPUC_FRAME_WORKAROUND, /* the text is from gpuc_work_around; the link notes it */
     GPUC_FRAME_END,        /* of a job; the value is its time in nanoseconds */
     GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_ending, and the text says how */
@@ -40867,6 +40886,7 @@ typedef struct {
     bool is_further;     /* the queue had a worker already */
     bool had_rival;      /* another worker may have held its GPU as it asked for a context */
     int64_t alone_since; /* the last time that it had a rival */
+    int64_t compile_began, limit_before_compile;
     bool is_used, is_on_detour, is_probing, confirmed_quit;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_adverse_watch adverse;
@@ -41520,6 +41540,11 @@ static void gpuc_send_event(gpuc_event event, const char *bytes, size_t size)
                     bytes, size);
 }
 
+static void gpuc_send_compile(bool has_begun)
+{
+    if (!gpuc_is_forked_copy()) gpuc_send_value(GPUC_FRAME_COMPILE, has_begun, GPUC_NO_JOB, "", 0);
+}
+
 static void gpuc_send_detour(bool is_on_detour)
 {
     if (!gpuc_is_forked_copy()) gpuc_send_value(GPUC_FRAME_DETOUR, is_on_detour, GPUC_NO_JOB, "", 0);
@@ -41637,6 +41662,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_this_worker.job = GPUC_NO_JOB;
             gpuc_set_listener(gpuc_send_event);
             gpuc_cache_watch_detours(gpuc_send_detour);
+            gpuc_watch_slow_compiles(gpuc_send_compile);
             gpuc_watch_workarounds(options->session.verbatim, gpuc_send_workaround);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
@@ -41805,6 +41831,20 @@ static void gpuc_on_job_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
     } else if (frame->value == GPUC_EVENT_TIME_LIMIT && slot->options->timeout && !slot->adverse.has_begun) {
         memcpy(&milliseconds, link->text.data, sizeof milliseconds);
         link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
+    }
+}
+
+/* An offline compiler's time does not count against the test, but has a limit of its own. */
+static void gpuc_on_compile(gpuc_worker_slot *slot, bool has_begun)
+{
+    gpuc_link *link = slot->link;
+    if (has_begun) {
+        slot->compile_began = gpuc_link_clock();
+        slot->limit_before_compile = link->limit;
+        if (link->limit) link->limit += INT64_C(600000000000);
+    } else {
+        link->since += gpuc_link_clock() - slot->compile_began;
+        link->limit = slot->limit_before_compile;
     }
 }
 
@@ -42030,6 +42070,8 @@ void gpuc_slot_read(gpuc_worker_slot *slot)
             gpuc_on_job_event(slot, &frame);
         } else if (frame.kind == GPUC_FRAME_EVENT && frame.value < GPUC_EVENT_OUTPUT_START) {
             gpuc_on_other_event(slot, &frame);
+        } else if (frame.kind == GPUC_FRAME_COMPILE) {
+            gpuc_on_compile(slot, frame.value != 0);
         } else if (frame.kind == GPUC_FRAME_DETOUR) {
             slot->is_on_detour = frame.value != 0;
         } else if (frame.kind == GPUC_FRAME_END && is_of_job) {

@@ -192,7 +192,9 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
         log->print(log, "cannot write to %s: %s\n", scratch.data, strerror(errno));
         status = GPUC_BROKEN;
     }
+    gpuc_note_slow_compile(true);
     if (!status) status = gpuc_cu_run_command(&command, log);
+    gpuc_note_slow_compile(false);
     gpuc_cu_clear_scratch(scratch.data, code, files);
     if (!status) status = gpuc_cu_check_output(device->driver, tool, code, log);
     gpuc_names_free(&command);

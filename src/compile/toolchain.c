@@ -158,3 +158,15 @@ size_t gpuc_toolchain_check(const char *text)
     }
     return (size_t)(at + 1 - text);
 }
+
+static void (*gpuc_slow_compile_watcher)(bool has_begun);
+
+void gpuc_watch_slow_compiles(void (*watcher)(bool has_begun))
+{
+    gpuc_slow_compile_watcher = watcher;
+}
+
+void gpuc_note_slow_compile(bool has_begun)
+{
+    if (gpuc_slow_compile_watcher) gpuc_slow_compile_watcher(has_begun);
+}

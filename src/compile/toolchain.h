@@ -20,4 +20,8 @@ GPUC_INTERNAL bool gpuc_toolchain_describe(gpuc_text *description);
 /* The size of the description that `text` starts with, or 0 if it no longer holds. */
 GPUC_INTERNAL size_t gpuc_toolchain_check(const char *text);
 
+/* An offline compiler may take minutes over a sound file, so the test's time limit waits for it. */
+GPUC_INTERNAL void gpuc_watch_slow_compiles(void (*watcher)(bool has_begun));
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_note_slow_compile(bool has_begun);
+
 #endif

@@ -53,6 +53,7 @@ typedef enum {
     GPUC_FRAME_DEVICE,     /* the text is from gpuc_pack_device */
     GPUC_FRAME_DONE,       /* the value is a gpuc_status, and the text its reason */
     GPUC_FRAME_DETOUR,     /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
+    GPUC_FRAME_COMPILE,    /* likewise for a run of an offline compiler */
     GPUC_FRAME_WORKAROUND, /* the text is from gpuc_work_around; the link notes it */
     GPUC_FRAME_END,        /* of a job; the value is its time in nanoseconds */
     GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_ending, and the text says how */

@@ -1,5 +1,6 @@
 #include "src/runner/worker.h"
 #include "src/compile/cache.h"
+#include "src/compile/toolchain.h"
 #include "src/compile/workarounds.h"
 #include "src/os/process.h"
 #include "src/os/system.h"
@@ -54,6 +55,11 @@ static void gpuc_send_event(gpuc_event event, const char *bytes, size_t size)
     if (event < GPUC_EVENT_OUTPUT_START) size = GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT);
     gpuc_send_value(GPUC_FRAME_EVENT, event, event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job,
                     bytes, size);
+}
+
+static void gpuc_send_compile(bool has_begun)
+{
+    if (!gpuc_is_forked_copy()) gpuc_send_value(GPUC_FRAME_COMPILE, has_begun, GPUC_NO_JOB, "", 0);
 }
 
 static void gpuc_send_detour(bool is_on_detour)
@@ -173,6 +179,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_this_worker.job = GPUC_NO_JOB;
             gpuc_set_listener(gpuc_send_event);
             gpuc_cache_watch_detours(gpuc_send_detour);
+            gpuc_watch_slow_compiles(gpuc_send_compile);
             gpuc_watch_workarounds(options->session.verbatim, gpuc_send_workaround);
         }
         if (command.kind == GPUC_COMMAND_RUN) {

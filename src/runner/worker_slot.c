@@ -160,6 +160,20 @@ static void gpuc_on_job_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
     }
 }
 
+/* An offline compiler's time does not count against the test, but has a limit of its own. */
+static void gpuc_on_compile(gpuc_worker_slot *slot, bool has_begun)
+{
+    gpuc_link *link = slot->link;
+    if (has_begun) {
+        slot->compile_began = gpuc_link_clock();
+        slot->limit_before_compile = link->limit;
+        if (link->limit) link->limit += INT64_C(600000000000);
+    } else {
+        link->since += gpuc_link_clock() - slot->compile_began;
+        link->limit = slot->limit_before_compile;
+    }
+}
+
 /* Of the events that belong to no running job, only failures count. */
 static void gpuc_on_other_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
@@ -382,6 +396,8 @@ void gpuc_slot_read(gpuc_worker_slot *slot)
             gpuc_on_job_event(slot, &frame);
         } else if (frame.kind == GPUC_FRAME_EVENT && frame.value < GPUC_EVENT_OUTPUT_START) {
             gpuc_on_other_event(slot, &frame);
+        } else if (frame.kind == GPUC_FRAME_COMPILE) {
+            gpuc_on_compile(slot, frame.value != 0);
         } else if (frame.kind == GPUC_FRAME_DETOUR) {
             slot->is_on_detour = frame.value != 0;
         } else if (frame.kind == GPUC_FRAME_END && is_of_job) {

@@ -37,6 +37,7 @@ typedef struct {
     bool is_further;     /* the queue had a worker already */
     bool had_rival;      /* another worker may have held its GPU as it asked for a context */
     int64_t alone_since; /* the last time that it had a rival */
+    int64_t compile_began, limit_before_compile;
     bool is_used, is_on_detour, is_probing, confirmed_quit;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_adverse_watch adverse;

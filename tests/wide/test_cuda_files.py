@@ -137,6 +137,11 @@ class Files(InFolder):
         self.assert_says(self.describe("host.cu", "k", env=no_gcc), 77, "need nvcc, with a host C\\+\\+ compiler: install")
         self.assert_says(self.describe("wrong.cu", "k", env=no_gcc), 1, '"nothing" is undefined')
 
+    def test_the_time_limit_waits_for_nvcc(self) -> None:
+        self.put("bin/nvcc", f'#!/bin/sh\nsleep 4\nexec "{NVCC}" "$@"\n')
+        variables = {"KERNEL_FILE": str(self.put("k.cu", "#include <math.h>\n__global__ void k() {}")), "KERNEL_NAME": "k"}
+        run(cuda_program("build_file"), "--timeout=3", env=self.env | variables).assert_passed()
+
     def test_the_example_builds(self) -> None:
         done = run(program("examples/library/row_max_test.c"), "--in-process", env=self.env)
         self.assertEqual(done.output.count("launched _Z7row_maxIiLi64"), 3, done.output)
