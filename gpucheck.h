@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4254399212 2166425"
+#define GPUC_CODE_SUM "2787686292 2166995"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -20818,33 +20818,32 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
 GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
 
 /* ==== src/buffer/fence.c ==== */
-/* In bytes: negative before the start, and from 0 at the end. */
+/* How many bytes lie from the storage to the address, the far end of the element there included. Negative
+ * before its start, and 0 within it. */
 static int64_t gpuc_distance_outside(const gpuc_storage *storage, const void *address)
 {
-    const int64_t offset = (int64_t)((uint64_t)(uintptr_t)address - storage->fenced_at);
-    return offset < 0 ? offset : GPUC_MAX(offset - (int64_t)storage->bytes, 0);
+    const int64_t offset = (int64_t)((uint64_t)(uintptr_t)address - storage->fenced_at),
+                  past = offset < 0 ? 0 : offset - (int64_t)storage->bytes, size = (int64_t)storage->element.size;
+    return offset < 0 ? offset : past < 0 ? 0 : past - past % size + GPUC_MIN(size, INT64_MAX - past);
 }
 
 bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)
 {
     /* No backend's fences are wider. The nearest buffer is the likeliest, even in another's fence. */
-    uint64_t nearest = sizeof address > 4 ? UINT64_C(1) << 34 : 1 << 18;
+    uint64_t nearest = UINT64_C(1) << (sizeof address > 4 ? 34 : 18);
     const gpuc_storage *hit = NULL;
     for (size_t i = 0; i < test->storages.count; i++) {
         const gpuc_storage *storage = test->storages.items[i];
-        const int64_t distance = gpuc_distance_outside(storage, address);
-        const uint64_t size = distance < 0 ? 0 - (uint64_t)distance : (uint64_t)distance;
-        if (!storage->is_fenced || size > nearest) continue;
-        nearest = size;
+        const int64_t distance = storage->is_fenced ? gpuc_distance_outside(storage, address) : INT64_MAX;
+        const uint64_t bytes = distance < 0 ? 0 - (uint64_t)distance : (uint64_t)distance;
+        if (bytes > nearest) continue;
+        nearest = bytes;
         hit = storage;
     }
-    if (!hit) return false;
+    if (!hit || nearest == 0) return false;
     gpuc_put_storage_name(to, hit);
-    const int64_t distance = gpuc_distance_outside(hit, address), size = (int64_t)hit->element.size;
-    /* Past the end, the count takes in the element that was touched. */
-    const int64_t bytes = distance < 0 ? -distance : (distance / size + 1) * size;
-    gpuc_text_printf(to, " was read or written %" PRId64 " byte%s %s", bytes, bytes == 1 ? "" : "s",
-                     distance < 0 ? "before its start" : "past its end");
+    gpuc_text_printf(to, " was read or written %" PRIu64 " byte%s %s", nearest, nearest == 1 ? "" : "s",
+                     (uintptr_t)address < hit->fenced_at ? "before its start" : "past its end");
     return true;
 }
 
@@ -22438,6 +22437,13 @@ static bool gpuc_check_size(gpuc_running *test, const gpuc_storage_desc *desc, b
 
 #define GPUC_ROUND_UP_TO(bytes, unit) (((bytes) + (unit)-1) / (unit) * (unit))
 
+/* What may be overread before the start, in steps that leave the first element aligned. */
+static size_t gpuc_room_before(const gpuc_running *test, const gpuc_storage *storage)
+{
+    const size_t step = GPUC_MAX(test->session->info.view_alignment, 128);
+    return GPUC_ROUND_UP_TO(storage->overread[0], step);
+}
+
 /* A fenced storage has guards only where it may be overread, or where its alignment needs them. */
 static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context, gpuc_storage *storage)
 {
@@ -22450,7 +22456,7 @@ static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context
     const bool is_high = adversity->round == GPUC_ROUND_HIGH;
     /* Elements stay as aligned as their size, in any case. */
     const size_t unit = is_high && adversity->is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
-    size_t before = GPUC_ROUND_UP_TO(storage->overread[0], alignment),
+    size_t before = gpuc_room_before(test, storage),
            after = GPUC_ROUND_UP_TO(storage->bytes + storage->overread[1], unit) - storage->bytes;
     /* An empty buffer's address is the fence itself, unless kernels need a view, which takes a byte. */
     if (storage->bytes + after == 0 && is_high && !gpuc_makes_views(session))
@@ -22477,7 +22483,7 @@ bool gpuc_place_storage(gpuc_running *test, gpuc_context *context, gpuc_storage 
 
     const size_t usual = gpuc_usual_guard(test, storage->flags, gpuc_is_small(storage));
     const size_t before =
-        GPUC_ROUND_UP_TO(storage->overread[0], GPUC_MAX(test->session->info.view_alignment, 1));
+        gpuc_room_before(test, storage);
     const bool is_bare = storage->flags & GPUC_IMPL_NO_GUARDS || test->session->verbatim;
     storage->guard_bytes = is_bare ? 0 : GPUC_MAX(usual, before);
     storage->guard_after = is_bare ? 0 : GPUC_MAX(usual, storage->overread[1]);
@@ -22576,6 +22582,7 @@ gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_eleme
 gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
 {
     gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    if (span && !span->storage) gpuc_stop(test, "%s was refused, and has no memory", text);
     if (span && span->storage && span->storage->freed) gpuc_stop(test, "%s has been freed", text);
     return span;
 }
@@ -22600,7 +22607,7 @@ gpuc_running *gpuc_enter_buffer(const char *file, int line, const gpuc_buffer *b
     gpuc_running *test = gpuc_enter_for(file, line, buffer);
     if (!test || test->stopped) return NULL;
     const gpuc_span *span = (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer);
-    if (!span || !GPUC_IS_ON_HOST(span->storage)) test->doing = doing;
+    if (span && span->storage && !GPUC_IS_ON_HOST(span->storage)) test->doing = doing;
     return test;
 }
 
@@ -23065,7 +23072,9 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     storage->sound_after = test->last_launch.number;
     storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
     gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
-    if (test->run.reason == GPUC_RUN_WITHOUT_POISON && !GPUC_HAS_GAPS(storage))
+    /* Inspecting any guard may read the elements too, and the tool would report that. */
+    if (test->run.reason == GPUC_RUN_WITHOUT_POISON && !GPUC_HAS_GAPS(storage) &&
+ storage->guard_bytes + storage->guard_after == 0)
         return gpuc_send_guards(storage);
     /* The device fills four bytes at a time. The back guard then covers what that writes past the end. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;
@@ -29195,6 +29204,7 @@ void gpuc_impl_end_refusal(void *refusal, const char *statement)
 const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
+    if (!storage) return "it was refused, and has no memory";
     if (storage->freed) return "it has been freed";
     if (GPUC_IS_ON_HOST(storage))
         return "it is host memory; GPUC_BUFFER_NATIVE takes memory that kernels can reach";

@@ -108,6 +108,13 @@ static bool gpuc_check_size(gpuc_running *test, const gpuc_storage_desc *desc, b
 
 #define GPUC_ROUND_UP_TO(bytes, unit) (((bytes) + (unit)-1) / (unit) * (unit))
 
+/* What may be overread before the start, in steps that leave the first element aligned. */
+static size_t gpuc_room_before(const gpuc_running *test, const gpuc_storage *storage)
+{
+    const size_t step = GPUC_MAX(test->session->info.view_alignment, 128);
+    return GPUC_ROUND_UP_TO(storage->overread[0], step);
+}
+
 /* A fenced storage has guards only where it may be overread, or where its alignment needs them. */
 static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context, gpuc_storage *storage)
 {
@@ -120,7 +127,7 @@ static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context
     const bool is_high = adversity->round == GPUC_ROUND_HIGH;
     /* Elements stay as aligned as their size, in any case. */
     const size_t unit = is_high && adversity->is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
-    size_t before = GPUC_ROUND_UP_TO(storage->overread[0], alignment),
+    size_t before = gpuc_room_before(test, storage),
            after = GPUC_ROUND_UP_TO(storage->bytes + storage->overread[1], unit) - storage->bytes;
     /* An empty buffer's address is the fence itself, unless kernels need a view, which takes a byte. */
     if (storage->bytes + after == 0 && is_high && !gpuc_makes_views(session))
@@ -147,7 +154,7 @@ bool gpuc_place_storage(gpuc_running *test, gpuc_context *context, gpuc_storage 
 
     const size_t usual = gpuc_usual_guard(test, storage->flags, gpuc_is_small(storage));
     const size_t before =
-        GPUC_ROUND_UP_TO(storage->overread[0], GPUC_MAX(test->session->info.view_alignment, 1));
+        gpuc_room_before(test, storage);
     const bool is_bare = storage->flags & GPUC_IMPL_NO_GUARDS || test->session->verbatim;
     storage->guard_bytes = is_bare ? 0 : GPUC_MAX(usual, before);
     storage->guard_after = is_bare ? 0 : GPUC_MAX(usual, storage->overread[1]);
@@ -246,6 +253,7 @@ gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_eleme
 gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
 {
     gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    if (span && !span->storage) gpuc_stop(test, "%s was refused, and has no memory", text);
     if (span && span->storage && span->storage->freed) gpuc_stop(test, "%s has been freed", text);
     return span;
 }
@@ -270,7 +278,7 @@ gpuc_running *gpuc_enter_buffer(const char *file, int line, const gpuc_buffer *b
     gpuc_running *test = gpuc_enter_for(file, line, buffer);
     if (!test || test->stopped) return NULL;
     const gpuc_span *span = (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer);
-    if (!span || !GPUC_IS_ON_HOST(span->storage)) test->doing = doing;
+    if (span && span->storage && !GPUC_IS_ON_HOST(span->storage)) test->doing = doing;
     return test;
 }
 

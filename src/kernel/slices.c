@@ -9,6 +9,7 @@
 const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
+    if (!storage) return "it was refused, and has no memory";
     if (storage->freed) return "it has been freed";
     if (GPUC_IS_ON_HOST(storage))
         return "it is host memory; GPUC_BUFFER_NATIVE takes memory that kernels can reach";
