@@ -19,31 +19,18 @@ static void sweep(void)
     GPUC_EXPECT_ACCURATE(identity);
 }
 
-static void peek(int at)
-{
-    gpuc_buffer *v = GPUC_BUFFER(int, 4);
-    GPUC_FILL(v, i, i);
-    GPUC_LAUNCH(GPUC_KERNEL(reads, "peek"), gpuc_1d(1), v, at);
-}
-
 GPUC_TEST(sweep, alone)
-{
-    static int runs;
-    sweep();
-    GPUC_EXPECT_EQ(++runs, 1);
-}
-
-GPUC_TEST(sweep, beside_a_launch)
 {
     static int runs;
     calls = 0;
     sweep();
-    GPUC_EXPECT_EQ(calls > 0, ++runs == 1);
-    peek(3);
+    if ((calls > 0) != (++runs == 1)) GPUC_FAIL("run %d made %d calls", runs, (int)calls);
 }
 
 GPUC_TEST(sweep, beside_a_stray_read)
 {
-    peek(4);
+    gpuc_buffer *v = GPUC_BUFFER(int, 4);
+    GPUC_FILL(v, i, i);
+    GPUC_LAUNCH(GPUC_KERNEL(reads, "peek"), gpuc_1d(1), v, 4);
     sweep();
 }

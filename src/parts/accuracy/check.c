@@ -185,14 +185,10 @@ void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accurac
     const bool begun = test && gpuc_begin_sweep(test, sweep);
     if (begun) test->checked = true;
     gpuc_leave();
-    /* The kernels are gpucheck's own, so a sweep takes no part in adverse runs, and its launches, which would
-     * call for those, are not counted. */
+    /* The kernels are gpucheck's own, so adverse conditions could show nothing in a second sweep. */
     if (begun && test->run.reason != GPUC_RUN_ADVERSE) {
-        const gpuc_launch_record last_launch = test->last_launch;
         gpuc_try_inputs(sweep);
         if (!gpuc_stopped()) gpuc_report_sweep(sweep);
-        test->last_launch = last_launch;
-        test->launches_waited_for = GPUC_MIN(test->launches_waited_for, last_launch.number);
     }
     free(sweep);
     gpuc_os_restore_float_mode(mode);
