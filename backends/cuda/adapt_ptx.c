@@ -91,7 +91,9 @@ bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log)
         } else if (gpuc_ptx_is(token, ".address_size")) {
             token = gpuc_ptx_after(token);
             gpuc_ptx_cut(&editor, token.end, token.end);
-            gpuc_text_put(adapted, " .extern .shared .align 128 .b8 gpuc_local[];");
+            /* It would pad every kernel's own arrays, and so hide a store past their end. */
+            if (strstr(ptx, ".ptr .shared"))
+                gpuc_text_put(adapted, " .extern .shared .align 128 .b8 gpuc_local[];");
             if (strstr(ptx, "%envreg"))
                 gpuc_text_printf(adapted, " .const .align 8 .b8 " GPUC_RANGE_VARIABLE "[%zu];",
                                  sizeof(gpuc_cu_range));

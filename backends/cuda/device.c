@@ -17,8 +17,11 @@ gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int re
     const char *name = driver->vendor->error_name(driver, result);
     log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
     if (result == GPUC_CU_LAUNCH_FAILED)
-        log->print(log, "a kernel has trapped; one that syncs its whole grid does so unless its launch is "
-                        "cooperative: use gpuc_cooperative(range)\n");
+        log->print(
+            log,
+            "a kernel has trapped\none that syncs its whole grid does so unless its launch is cooperative: "
+            "use gpuc_cooperative(range)\nin an adverse run, so does one that writes just past the end of "
+            "its local memory\n");
     return GPUC_BROKEN;
 }
 

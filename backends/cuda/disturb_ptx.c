@@ -1,5 +1,6 @@
 /* Rewrites PTX so that a kernel fills its shared memory as it starts, and so that its warps wait, then and
- * after each barrier. Neither changes what a sound kernel means. No register is held between two waits. */
+ * after each barrier; and checks its stores to shared memory. None of that changes what a sound kernel means.
+ * No register is held between two waits. */
 #include "backends/cuda/disturb.h"
 #include "src/compile/ptx.h"
 
@@ -65,6 +66,14 @@ static const char gpuc_ptx_wait[] =
     "gpuc_spin: .pragma \"nounroll\"; mov.u32 gpuc_b, %clock; sub.u32 gpuc_b, gpuc_b, gpuc_a;\n"
     "setp.lt.u32 gpuc_if, gpuc_b, gpuc_c; @gpuc_if bra gpuc_spin;\n"
     "gpuc_done: }\n";
+
+/* Follows the move of a store's address. The hardware lets a store through in the slack after the last array,
+ * so this traps there, if the fill is one of extreme values. */
+static const char gpuc_ptx_check_store[] =
+    "mov.u32 gpuc_b, gpuc_dynamic; sub.u32 gpuc_a, gpuc_a, gpuc_b; mov.u32 gpuc_b, %dynamic_smem_size;\n"
+    "sub.u32 gpuc_a, gpuc_a, gpuc_b; setp.lt.u32 gpuc_if, gpuc_a, 256;\n"
+    "@gpuc_if ld.global.u32 gpuc_a, [gpuc_waits+16]; add.u32 gpuc_a, gpuc_a, 1;\n"
+    "setp.gt.and.u32 gpuc_if, gpuc_a, 1, gpuc_if; @gpuc_if trap; }\n";
 /* clang-format on */
 
 typedef struct {
@@ -89,6 +98,14 @@ static void gpuc_ptx_read_array(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
         break;
     }
     *GPUC_PUSH(gpuc_ptx_array, *arrays) = array;
+}
+
+/* The token after this one, or after the .loc directives that follow it, which have no semicolon. */
+static gpuc_ptx_token gpuc_ptx_next_statement(gpuc_ptx_token token)
+{
+    for (token = gpuc_ptx_after(token); gpuc_ptx_is(token, ".loc");)
+        token = gpuc_ptx_token_at(token.end + strcspn(token.end, "\n"));
+    return token;
 }
 
 /* The brace that closes the body which this token opens. */
@@ -119,11 +136,8 @@ static gpuc_ptx_token gpuc_ptx_disturb_start(gpuc_ptx_token token, gpuc_ptx_arra
 {
     const size_t outer = arrays->count;
     const char *end = gpuc_ptx_body_end(token).start;
-    for (token = gpuc_ptx_after(token); *token.start == '.';) {
+    for (; *(token = gpuc_ptx_next_statement(token)).start == '.'; token = gpuc_ptx_find(token, ";"))
         if (gpuc_ptx_is(token, ".shared")) gpuc_ptx_read_array(token, arrays);
-        token = gpuc_ptx_is(token, ".loc") ? gpuc_ptx_token_at(token.end + strcspn(token.end, "\n"))
-                                           : gpuc_ptx_after(gpuc_ptx_find(token, ";"));
-    }
     gpuc_ptx_mark_arrays(token, end, arrays);
 #define GPUC_PTX_OPEN_FILL "{ .reg .b32 gpuc_array, gpuc_size; mov.u32 gpuc_array, "
     gpuc_text_printf(to,
@@ -152,6 +166,22 @@ static bool gpuc_ptx_is_barrier(gpuc_ptx_token opcode)
                            gpuc_ptx_is(kind, ".cluster");
 }
 
+/* Appends a check if the instruction writes to the group's own shared memory, through a register. */
+static void gpuc_ptx_put_check(gpuc_ptx_token token, gpuc_text *to)
+{
+    if (!gpuc_ptx_is(token, "st") && !gpuc_ptx_is(token, "atom") && !gpuc_ptx_is(token, "red")) return;
+    bool is_shared = false;
+    for (; !strchr("[;", *token.start); token = gpuc_ptx_after(token))
+        is_shared = gpuc_ptx_is(token, ".shared") || (is_shared && !gpuc_ptx_is(token, "cluster"));
+    const gpuc_ptx_token base = gpuc_ptx_after(token);
+    if (!is_shared || *token.start != '[' || *base.start != '%') return;
+    gpuc_text_printf(to,
+                     "\n{ .reg .b32 gpuc_a, gpuc_b; .reg .pred gpuc_if;\n"
+                     "cvt.u32.u32 gpuc_a, %.*s; add.s32 gpuc_a, gpuc_a, 0%.*s;\n%s",
+                     (int)gpuc_ptx_size(base), base.start, (int)strcspn(base.end, "]"), base.end,
+                     gpuc_ptx_check_store);
+}
+
 static bool gpuc_ptx_is_among(gpuc_ptx_token name, const char *symbols)
 {
     char *symbol = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
@@ -165,6 +195,8 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
     gpuc_ptx_arrays arrays = GPUC_ZEROED;
     gpuc_text added = GPUC_ZEROED;
     size_t barriers = 0, depth = 0;
+    /* The memory that CUDA reserves may lie after the kernel's own. */
+    const bool checks_stores = !strstr(ptx, "%reserved_smem");
     for (gpuc_ptx_token token = gpuc_ptx_token_at(ptx); *token.start; token = gpuc_ptx_after(token)) {
         depth += *token.start == '{' || *token.start == '(';
         depth -= *token.start == '}' || *token.start == ')';
@@ -191,6 +223,8 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
             gpuc_text_printf(&added, "%s%s%s", gpuc_ptx_open, gpuc_ptx_count_pass, gpuc_ptx_wait);
             barriers++;
         }
+        if (checks_stores && strchr(";:{}", *token.start))
+            gpuc_ptx_put_check(gpuc_ptx_next_statement(token), &added);
         if (!added.size) continue;
         gpuc_text_append(disturbed, ptx, (size_t)(token.end - ptx));
         gpuc_text_put(disturbed, added.data);

@@ -84,6 +84,15 @@ class Drivers(unittest.TestCase):
         self.assertEqual(done.counts(), Counts(passed=11), done.output)
         self.assertIn("loaded PTX", done.output)
 
+    def test_a_twin_gets_a_version_of_ptx_that_the_driver_knows(self) -> None:
+        done = run(cuda_program("signatures"), "--in-process", "--filter=cuda.takes_halves*",
+                   env=dry_cuda() | {"DRY_CUDA_VERSION": "13000"})
+        self.assertIn("loaded PTX for sm_90", done.output)
+
+    def test_verbatim_rewrites_no_opencl_c(self) -> None:
+        done = run(cuda_program("mistakes"), "--filter=right.after_mismatches", "--verbatim", env=dry_cuda())
+        self.assertIn("which --verbatim forbids", done.reports("SKIP")["right.after_mismatches"])
+
     def test_a_device_older_than_nvrtc_skips_even_expected_errors(self) -> None:
         done = run(cuda_program("signatures"), env=dry_cuda() | {"DRY_CUDA_MAJOR": "3"})
         self.assertEqual(done.code, 77, done.output)

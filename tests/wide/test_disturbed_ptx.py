@@ -36,6 +36,7 @@ class DisturbedPtx(unittest.TestCase):
                         ROOT / "tests/programs/cuda/barriers.cu"], check=True)
         barriers, ptx = self.disturb("spellings second")
         self.assertEqual((barriers, self.fills(ptx)), (6, [[30, 80], [28, 80], []]))
+        self.assertEqual(ptx.count("@gpuc_if trap;"), 2)
         self.assertEqual(self.assemble(), "")
 
     def test_ptx_as_people_write_it(self) -> None:

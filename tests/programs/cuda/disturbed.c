@@ -134,3 +134,29 @@ GPUC_TEST(wrong, race_after_a_long_loop)
     GPUC_LAUNCH(GPUC_KERNEL(code, "late_reuse"), groups(1000, 128), y, 500);
     GPUC_EXPECT_EACH(y, i, 500);
 }
+
+static void mark(int place)
+{
+    gpuc_buffer *y = GPUC_BUFFER(int, 1);
+    GPUC_LAUNCH(GPUC_KERNEL(code, "mark"), gpuc_1d(1), y, place);
+    GPUC_EXPECT_EACH(y, i, 1);
+}
+
+GPUC_TEST(right, the_last_of_a_shared_array)
+{
+    mark(99);
+}
+
+GPUC_TEST(wrong, just_past_a_shared_array)
+{
+    mark(100);
+}
+
+GPUC_TEST(right, more_buffers_than_fences)
+{
+    for (int count = 0; count < 200; count++) {
+        gpuc_buffer *y = GPUC_BUFFER(int, 1);
+        GPUC_LAUNCH(GPUC_KERNEL(code, "mark"), gpuc_1d(1), y, 0);
+        GPUC_EXPECT_EACH(y, i, 1);
+    }
+}

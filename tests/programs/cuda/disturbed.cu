@@ -96,3 +96,10 @@ __global__ void late_reuse(int *y, int tiles)
     tile[threadIdx.x] = y[blockIdx.x * 128 + threadIdx.x];
     y[blockIdx.x * 128 + threadIdx.x] = sum;
 }
+
+__global__ void mark(int *y, int place)
+{
+    __shared__ volatile int marks[100];
+    marks[place] = 1;
+    *y = marks[place];
+}
