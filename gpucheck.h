@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1729668310 2166743"
+#define GPUC_CODE_SUM "486227609 2171027"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8546,7 +8546,9 @@ bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log)
         } else if (gpuc_ptx_is(token, ".address_size")) {
             token = gpuc_ptx_after(token);
             gpuc_ptx_cut(&editor, token.end, token.end);
-            gpuc_text_put(adapted, " .extern .shared .align 128 .b8 gpuc_local[];");
+            /* It would pad every kernel's own arrays, and so hide a store past their end. */
+            if (strstr(ptx, ".ptr .shared"))
+                gpuc_text_put(adapted, " .extern .shared .align 128 .b8 gpuc_local[];");
             if (strstr(ptx, "%envreg"))
                 gpuc_text_printf(adapted, " .const .align 8 .b8 " GPUC_RANGE_VARIABLE "[%zu];",
                                  sizeof(gpuc_cu_range));
@@ -9294,6 +9296,7 @@ typedef struct {
     uint32_t local_bytes;          /* all ones for no fill */
     uint32_t last_middle;          /* of the groups that share the third of the waits below */
     int32_t group_waits[5];        /* of the first two groups, those in between, and the last two */
+    uint32_t cooperative;          /* all ones if the launch is */
 } gpuc_cu_waits;
 
 #ifndef GPUCHECK_NO_CUDA
@@ -9587,8 +9590,11 @@ gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int re
     const char *name = driver->vendor->error_name(driver, result);
     log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
     if (result == GPUC_CU_LAUNCH_FAILED)
-        log->print(log, "a kernel has trapped; one that syncs its whole grid does so unless its launch is "
-                        "cooperative: use gpuc_cooperative(range)\n");
+        log->print(
+            log,
+            "a kernel has trapped\none that syncs its whole grid does so unless its launch is cooperative: "
+            "use gpuc_cooperative(range)\nin an adverse run, so does one that writes just past the end of "
+            "its local memory\n");
     return GPUC_BROKEN;
 }
 
@@ -9770,7 +9776,7 @@ static bool gpuc_cu_lower_version(gpuc_text *ptx)
 
 /* A module may have hundreds of kernels, so a twin has just those of this run and the last. Its `waits` stay
  * NULL if it cannot stand for the program. */
-static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
+static gpuc_status gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
 {
     const gpuc_cu_calls *calls = &program->context->driver->calls;
     const gpuc_text *code = &program->module.code;
@@ -9783,7 +9789,7 @@ static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
      * lost. */
     if ((program->module.info.variables.count && strstr(ptx, ".callprototype")) ||
         (program->options && strstr(program->options, "ptxas")))
-        return;
+        return GPUC_OK;
     for (size_t i = 0; i < program->kernels.count; i++)
         if (program->kernels.items[i]->is_in_twin)
             gpuc_text_printf(&symbols, "%s%s", symbols.size ? " " : "", program->kernels.items[i]->symbol);
@@ -9802,6 +9808,10 @@ static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
     gpuc_text_free(&adapted);
     gpuc_text_free(&disturbed);
     gpuc_text_free(&symbols);
+    /* These errors are an earlier kernel's faults. */
+    return result / 100 == GPUC_CU_ILLEGAL_ADDRESS / 100
+               ? GPUC_CU_CHECK(program->context->driver, load, result, log)
+               : GPUC_OK;
 }
 
 static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc_disturbance *how,
@@ -9816,6 +9826,7 @@ static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc
     const int32_t warps = (int32_t)GPUC_MIN((items + 31) / 32, 32), last = (int32_t)GPUC_MIN(groups, 5) - 1;
     waits.middle_groups = (uint32_t)(GPUC_MAX(groups, (uint64_t)GPUC_CU_HELD_GROUPS) - GPUC_CU_HELD_GROUPS);
     waits.last_middle = (uint32_t)(GPUC_MAX(groups, 5) - 3);
+    waits.cooperative = desc->cooperative ? UINT32_MAX : 0;
     waits.local_bytes = how->fills_local ? how->local_bytes : UINT32_MAX;
     const int32_t step = has_barriers ? GPUC_CU_WARP_CYCLES : GPUC_CU_WARP_CYCLES / 2;
     if (how->holds_items && warps > 1) {
@@ -9841,8 +9852,8 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
     kernel->wanted_before = program->runs + 2;
     if (!how->holds_items && !how->holds_groups && !how->fills_local)
         return gpuc_cu_use_twin(program, false, log);
-    if (!kernel->is_in_twin && gpuc_cu_use_twin(program, false, log)) return GPUC_BROKEN;
-    if (!kernel->is_in_twin) gpuc_cu_load_twin(program, log);
+    if (!kernel->is_in_twin && (gpuc_cu_use_twin(program, false, log) || gpuc_cu_load_twin(program, log)))
+        return GPUC_BROKEN;
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
     if (status) return status;
     const gpuc_cu_waits waits = gpuc_cu_plan_waits(desc, how, program->twin.has_barriers);
@@ -9888,7 +9899,8 @@ gpuc_status gpuc_cu_disturb(void *context, void *queue, void *kernel, const gpuc
 
 /* ==== backends/cuda/disturb_ptx.c ==== */
 /* Rewrites PTX so that a kernel fills its shared memory as it starts, and so that its warps wait, then and
- * after each barrier. Neither changes what a sound kernel means. No register is held between two waits. */
+ * after each barrier; and checks its stores to shared memory. None of that changes what a sound kernel means.
+ * No register is held between two waits. */
 
 /* The numbers after gpuc_waits are offsets into gpuc_cu_waits. A name in braces is local to them. */
 #define GPUC_PTX_LINEAR(target, id)                                                      \
@@ -9913,12 +9925,12 @@ static const char gpuc_ptx_open[] =
  * since its load would itself hold warps apart. */
 static const char gpuc_ptx_count_pass[] =
     "ld.global.u32 gpuc_a, [gpuc_waits+4]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
-    "ld.global.u32 gpuc_a, [gpuc_at+44]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
-    "sub.u32 gpuc_a, gpuc_a, 1; st.global.u32 [gpuc_at+44], gpuc_a; mov.u32 gpuc_c, 0;\n";
+    "ld.global.u32 gpuc_a, [gpuc_at+48]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
+    "sub.u32 gpuc_a, gpuc_a, 1; st.global.u32 [gpuc_at+48], gpuc_a; mov.u32 gpuc_c, 0;\n";
 
 /* At the start: sets the counter, and comes to the fills. */
 static const char gpuc_ptx_start[] =
-    "ld.global.u32 gpuc_a, [gpuc_waits+4]; st.global.u32 [gpuc_at+44], gpuc_a;\n"
+    "ld.global.u32 gpuc_a, [gpuc_waits+4]; st.global.u32 [gpuc_at+48], gpuc_a;\n"
     "ld.global.u32 gpuc_bytes, [gpuc_waits+16]; setp.eq.s32 gpuc_if, gpuc_bytes, -1; @gpuc_if bra gpuc_filled;\n"
     "mov.u32 gpuc_a, %ntid.x; mov.u32 gpuc_b, %ntid.y; mov.u32 gpuc_c, %ntid.z;\n"
     "mul.lo.u32 gpuc_a, gpuc_a, gpuc_b; mul.lo.u32 gpuc_items, gpuc_a, gpuc_c;\n";
@@ -9949,6 +9961,14 @@ static const char gpuc_ptx_wait[] =
     "gpuc_spin: .pragma \"nounroll\"; mov.u32 gpuc_b, %clock; sub.u32 gpuc_b, gpuc_b, gpuc_a;\n"
     "setp.lt.u32 gpuc_if, gpuc_b, gpuc_c; @gpuc_if bra gpuc_spin;\n"
     "gpuc_done: }\n";
+
+/* Follows the move of a store's address. The hardware lets a store through in the slack after the last array,
+ * so this traps there, if the fill is one of extreme values. */
+static const char gpuc_ptx_check_store[] =
+    "mov.u32 gpuc_b, gpuc_dynamic; sub.u32 gpuc_a, gpuc_a, gpuc_b; mov.u32 gpuc_b, %dynamic_smem_size;\n"
+    "sub.u32 gpuc_a, gpuc_a, gpuc_b; setp.lt.u32 gpuc_if, gpuc_a, 256;\n"
+    "@gpuc_if ld.global.u32 gpuc_a, [gpuc_waits+16]; add.u32 gpuc_a, gpuc_a, 1;\n"
+    "setp.gt.and.u32 gpuc_if, gpuc_a, 1, gpuc_if; @gpuc_if trap; }\n";
 /* clang-format on */
 
 typedef struct {
@@ -9973,6 +9993,14 @@ static void gpuc_ptx_read_array(gpuc_ptx_token token, gpuc_ptx_arrays *arrays)
         break;
     }
     *GPUC_PUSH(gpuc_ptx_array, *arrays) = array;
+}
+
+/* The token after this one, or after the .loc directives that follow it, which have no semicolon. */
+static gpuc_ptx_token gpuc_ptx_next_statement(gpuc_ptx_token token)
+{
+    for (token = gpuc_ptx_after(token); gpuc_ptx_is(token, ".loc");)
+        token = gpuc_ptx_token_at(token.end + strcspn(token.end, "\n"));
+    return token;
 }
 
 /* The brace that closes the body which this token opens. */
@@ -10003,11 +10031,8 @@ static gpuc_ptx_token gpuc_ptx_disturb_start(gpuc_ptx_token token, gpuc_ptx_arra
 {
     const size_t outer = arrays->count;
     const char *end = gpuc_ptx_body_end(token).start;
-    for (token = gpuc_ptx_after(token); *token.start == '.';) {
+    for (; *(token = gpuc_ptx_next_statement(token)).start == '.'; token = gpuc_ptx_find(token, ";"))
         if (gpuc_ptx_is(token, ".shared")) gpuc_ptx_read_array(token, arrays);
-        token = gpuc_ptx_is(token, ".loc") ? gpuc_ptx_token_at(token.end + strcspn(token.end, "\n"))
-                                           : gpuc_ptx_after(gpuc_ptx_find(token, ";"));
-    }
     gpuc_ptx_mark_arrays(token, end, arrays);
 #define GPUC_PTX_OPEN_FILL "{ .reg .b32 gpuc_array, gpuc_size; mov.u32 gpuc_array, "
     gpuc_text_printf(to,
@@ -10036,6 +10061,50 @@ static bool gpuc_ptx_is_barrier(gpuc_ptx_token opcode)
                            gpuc_ptx_is(kind, ".cluster");
 }
 
+/* Appends a check if the instruction writes to the group's own shared memory, through a register. */
+static void gpuc_ptx_put_check(gpuc_ptx_token token, gpuc_text *to)
+{
+    if (!gpuc_ptx_is(token, "st") && !gpuc_ptx_is(token, "atom") && !gpuc_ptx_is(token, "red")) return;
+    bool is_shared = false;
+    for (; !strchr("[;", *token.start); token = gpuc_ptx_after(token))
+        is_shared = gpuc_ptx_is(token, ".shared") || (is_shared && !gpuc_ptx_is(token, "cluster"));
+    const gpuc_ptx_token base = gpuc_ptx_after(token);
+    if (!is_shared || *token.start != '[' || *base.start != '%') return;
+    gpuc_text_printf(to,
+                     "\n{ .reg .b32 gpuc_a, gpuc_b; .reg .pred gpuc_if;\n"
+                     "cvt.u32.u32 gpuc_a, %.*s; add.s32 gpuc_a, gpuc_a, 0%.*s;\n%s",
+                     (int)gpuc_ptx_size(base), base.start, (int)strcspn(base.end, "]"), base.end,
+                     gpuc_ptx_check_store);
+}
+
+/* A grid's sync traps unless %envreg1 and %envreg2 lead to its workspace. After one cooperative launch they
+ * do so in later plain ones too, so this appends code that clears what a `mov` has read. Returns its last
+ * token. */
+static gpuc_ptx_token gpuc_ptx_hide_workspace(gpuc_ptx_token opcode, gpuc_text *to)
+{
+    const gpuc_ptx_token target = gpuc_ptx_after(gpuc_ptx_after(opcode));
+    const gpuc_ptx_token source = gpuc_ptx_after(gpuc_ptx_after(target));
+    const int size = (int)gpuc_ptx_size(target);
+    if (!gpuc_ptx_is(source, "%envreg1") && !gpuc_ptx_is(source, "%envreg2")) return opcode;
+    gpuc_text_printf(
+        to, " { .reg .b32 gpuc_a; ld.global.u32 gpuc_a, [gpuc_waits+44]; and.b32 %.*s, %.*s, gpuc_a; }", size,
+        target.start, size, target.start);
+    return gpuc_ptx_after(source);
+}
+
+/* Each name for the dynamic memory starts at its own alignment, and the launch's size counts from the last.
+ */
+static unsigned long gpuc_ptx_dynamic_alignment(const char *ptx)
+{
+    unsigned long most = 4;
+    for (const char *at = ptx; (at = strstr(at, ".extern")) != NULL; at++) {
+        const gpuc_ptx_token space = gpuc_ptx_after(gpuc_ptx_token_at(at)), next = gpuc_ptx_after(space);
+        const unsigned long alignment = gpuc_ptx_is(next, ".align") ? strtoul(next.end, NULL, 0) : 16;
+        if (gpuc_ptx_is(space, ".shared")) most = GPUC_MAX(most, alignment);
+    }
+    return most;
+}
+
 static bool gpuc_ptx_is_among(gpuc_ptx_token name, const char *symbols)
 {
     char *symbol = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
@@ -10049,6 +10118,8 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
     gpuc_ptx_arrays arrays = GPUC_ZEROED;
     gpuc_text added = GPUC_ZEROED;
     size_t barriers = 0, depth = 0;
+    /* The memory that CUDA reserves may lie after the kernel's own. */
+    const bool checks_stores = !strstr(ptx, "%reserved_smem");
     for (gpuc_ptx_token token = gpuc_ptx_token_at(ptx); *token.start; token = gpuc_ptx_after(token)) {
         depth += *token.start == '{' || *token.start == '(';
         depth -= *token.start == '}' || *token.start == ')';
@@ -10057,8 +10128,9 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
         } else if (gpuc_ptx_is(token, ".address_size")) {
             token = gpuc_ptx_after(token);
             gpuc_text_printf(&added,
-                             "\n.extern .shared .align 4 .b8 gpuc_dynamic[];\n"
+                             "\n.extern .shared .align %lu .b8 gpuc_dynamic[];\n"
                              ".visible .global .align 4 .b8 gpuc_waits[%zu];\n",
+                             gpuc_ptx_dynamic_alignment(ptx),
                              sizeof(gpuc_cu_waits) + sizeof(uint32_t[GPUC_CU_HELD_GROUPS][32]));
         } else if (gpuc_ptx_is(token, ".entry") && *gpuc_ptx_find_body(token).start == '{') {
             const bool is_wanted = gpuc_ptx_is_among(gpuc_ptx_after(token), symbols);
@@ -10070,11 +10142,15 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
                 gpuc_text_printf(disturbed, "%.*s ret; ", (int)(token.end - ptx), ptx);
                 ptx = token.end = gpuc_ptx_body_end(token).start;
             }
+        } else if (gpuc_ptx_is(token, "mov")) {
+            token = gpuc_ptx_hide_workspace(token, &added);
         } else if (gpuc_ptx_is_barrier(token)) {
             token = gpuc_ptx_find(token, ";");
             gpuc_text_printf(&added, "%s%s%s", gpuc_ptx_open, gpuc_ptx_count_pass, gpuc_ptx_wait);
             barriers++;
         }
+        if (checks_stores && strchr(";:{}", *token.start))
+            gpuc_ptx_put_check(gpuc_ptx_next_statement(token), &added);
         if (!added.size) continue;
         gpuc_text_append(disturbed, ptx, (size_t)(token.end - ptx));
         gpuc_text_put(disturbed, added.data);
@@ -27373,9 +27449,11 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
 {
     gpuc_session *session = queue->context->session;
     gpuc_program *program = kernel->program;
-    if (program->code.language != GPUC_OPENCL_C || !kernel->info.parameters || !relevant) return false;
+    if (program->code.language != GPUC_OPENCL_C || !kernel->info.parameters || session->expects_refusal)
+        return false;
     if (!program->twin.is_examined) gpuc_examine_source(program);
-    const uint32_t possible = relevant & program->twin.possible;
+    /* Some drivers do not count a kernel's own arrays as its local memory. */
+    const uint32_t possible = (relevant | GPUC_ADVERSE_LOCAL) & program->twin.possible;
     gpuc_mark_useful(session, possible, possible & GPUC_ADVERSE_LOCAL);
     gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program) : NULL;
     if (!built) return false;

@@ -17,7 +17,7 @@ static bool gpuc_cu_lower_version(gpuc_text *ptx)
 
 /* A module may have hundreds of kernels, so a twin has just those of this run and the last. Its `waits` stay
  * NULL if it cannot stand for the program. */
-static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
+static gpuc_status gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
 {
     const gpuc_cu_calls *calls = &program->context->driver->calls;
     const gpuc_text *code = &program->module.code;
@@ -30,7 +30,7 @@ static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
      * lost. */
     if ((program->module.info.variables.count && strstr(ptx, ".callprototype")) ||
         (program->options && strstr(program->options, "ptxas")))
-        return;
+        return GPUC_OK;
     for (size_t i = 0; i < program->kernels.count; i++)
         if (program->kernels.items[i]->is_in_twin)
             gpuc_text_printf(&symbols, "%s%s", symbols.size ? " " : "", program->kernels.items[i]->symbol);
@@ -49,6 +49,10 @@ static void gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
     gpuc_text_free(&adapted);
     gpuc_text_free(&disturbed);
     gpuc_text_free(&symbols);
+    /* These errors are an earlier kernel's faults. */
+    return result / 100 == GPUC_CU_ILLEGAL_ADDRESS / 100
+               ? GPUC_CU_CHECK(program->context->driver, load, result, log)
+               : GPUC_OK;
 }
 
 static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc_disturbance *how,
@@ -63,6 +67,7 @@ static gpuc_cu_waits gpuc_cu_plan_waits(const gpuc_launch_desc *desc, const gpuc
     const int32_t warps = (int32_t)GPUC_MIN((items + 31) / 32, 32), last = (int32_t)GPUC_MIN(groups, 5) - 1;
     waits.middle_groups = (uint32_t)(GPUC_MAX(groups, (uint64_t)GPUC_CU_HELD_GROUPS) - GPUC_CU_HELD_GROUPS);
     waits.last_middle = (uint32_t)(GPUC_MAX(groups, 5) - 3);
+    waits.cooperative = desc->cooperative ? UINT32_MAX : 0;
     waits.local_bytes = how->fills_local ? how->local_bytes : UINT32_MAX;
     const int32_t step = has_barriers ? GPUC_CU_WARP_CYCLES : GPUC_CU_WARP_CYCLES / 2;
     if (how->holds_items && warps > 1) {
@@ -88,8 +93,8 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
     kernel->wanted_before = program->runs + 2;
     if (!how->holds_items && !how->holds_groups && !how->fills_local)
         return gpuc_cu_use_twin(program, false, log);
-    if (!kernel->is_in_twin && gpuc_cu_use_twin(program, false, log)) return GPUC_BROKEN;
-    if (!kernel->is_in_twin) gpuc_cu_load_twin(program, log);
+    if (!kernel->is_in_twin && (gpuc_cu_use_twin(program, false, log) || gpuc_cu_load_twin(program, log)))
+        return GPUC_BROKEN;
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
     if (status) return status;
     const gpuc_cu_waits waits = gpuc_cu_plan_waits(desc, how, program->twin.has_barriers);

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t local_bytes;          /* all ones for no fill */
     uint32_t last_middle;          /* of the groups that share the third of the waits below */
     int32_t group_waits[5];        /* of the first two groups, those in between, and the last two */
+    uint32_t cooperative;          /* all ones if the launch is */
 } gpuc_cu_waits;
 
 #ifndef GPUCHECK_NO_CUDA

@@ -30,12 +30,12 @@ static const char gpuc_ptx_open[] =
  * since its load would itself hold warps apart. */
 static const char gpuc_ptx_count_pass[] =
     "ld.global.u32 gpuc_a, [gpuc_waits+4]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
-    "ld.global.u32 gpuc_a, [gpuc_at+44]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
-    "sub.u32 gpuc_a, gpuc_a, 1; st.global.u32 [gpuc_at+44], gpuc_a; mov.u32 gpuc_c, 0;\n";
+    "ld.global.u32 gpuc_a, [gpuc_at+48]; setp.eq.u32 gpuc_if, gpuc_a, 0; @gpuc_if bra gpuc_done;\n"
+    "sub.u32 gpuc_a, gpuc_a, 1; st.global.u32 [gpuc_at+48], gpuc_a; mov.u32 gpuc_c, 0;\n";
 
 /* At the start: sets the counter, and comes to the fills. */
 static const char gpuc_ptx_start[] =
-    "ld.global.u32 gpuc_a, [gpuc_waits+4]; st.global.u32 [gpuc_at+44], gpuc_a;\n"
+    "ld.global.u32 gpuc_a, [gpuc_waits+4]; st.global.u32 [gpuc_at+48], gpuc_a;\n"
     "ld.global.u32 gpuc_bytes, [gpuc_waits+16]; setp.eq.s32 gpuc_if, gpuc_bytes, -1; @gpuc_if bra gpuc_filled;\n"
     "mov.u32 gpuc_a, %ntid.x; mov.u32 gpuc_b, %ntid.y; mov.u32 gpuc_c, %ntid.z;\n"
     "mul.lo.u32 gpuc_a, gpuc_a, gpuc_b; mul.lo.u32 gpuc_items, gpuc_a, gpuc_c;\n";
@@ -182,6 +182,34 @@ static void gpuc_ptx_put_check(gpuc_ptx_token token, gpuc_text *to)
                      gpuc_ptx_check_store);
 }
 
+/* A grid's sync traps unless %envreg1 and %envreg2 lead to its workspace. After one cooperative launch they
+ * do so in later plain ones too, so this appends code that clears what a `mov` has read. Returns its last
+ * token. */
+static gpuc_ptx_token gpuc_ptx_hide_workspace(gpuc_ptx_token opcode, gpuc_text *to)
+{
+    const gpuc_ptx_token target = gpuc_ptx_after(gpuc_ptx_after(opcode));
+    const gpuc_ptx_token source = gpuc_ptx_after(gpuc_ptx_after(target));
+    const int size = (int)gpuc_ptx_size(target);
+    if (!gpuc_ptx_is(source, "%envreg1") && !gpuc_ptx_is(source, "%envreg2")) return opcode;
+    gpuc_text_printf(
+        to, " { .reg .b32 gpuc_a; ld.global.u32 gpuc_a, [gpuc_waits+44]; and.b32 %.*s, %.*s, gpuc_a; }", size,
+        target.start, size, target.start);
+    return gpuc_ptx_after(source);
+}
+
+/* Each name for the dynamic memory starts at its own alignment, and the launch's size counts from the last.
+ */
+static unsigned long gpuc_ptx_dynamic_alignment(const char *ptx)
+{
+    unsigned long most = 4;
+    for (const char *at = ptx; (at = strstr(at, ".extern")) != NULL; at++) {
+        const gpuc_ptx_token space = gpuc_ptx_after(gpuc_ptx_token_at(at)), next = gpuc_ptx_after(space);
+        const unsigned long alignment = gpuc_ptx_is(next, ".align") ? strtoul(next.end, NULL, 0) : 16;
+        if (gpuc_ptx_is(space, ".shared")) most = GPUC_MAX(most, alignment);
+    }
+    return most;
+}
+
 static bool gpuc_ptx_is_among(gpuc_ptx_token name, const char *symbols)
 {
     char *symbol = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
@@ -205,8 +233,9 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
         } else if (gpuc_ptx_is(token, ".address_size")) {
             token = gpuc_ptx_after(token);
             gpuc_text_printf(&added,
-                             "\n.extern .shared .align 4 .b8 gpuc_dynamic[];\n"
+                             "\n.extern .shared .align %lu .b8 gpuc_dynamic[];\n"
                              ".visible .global .align 4 .b8 gpuc_waits[%zu];\n",
+                             gpuc_ptx_dynamic_alignment(ptx),
                              sizeof(gpuc_cu_waits) + sizeof(uint32_t[GPUC_CU_HELD_GROUPS][32]));
         } else if (gpuc_ptx_is(token, ".entry") && *gpuc_ptx_find_body(token).start == '{') {
             const bool is_wanted = gpuc_ptx_is_among(gpuc_ptx_after(token), symbols);
@@ -218,6 +247,8 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
                 gpuc_text_printf(disturbed, "%.*s ret; ", (int)(token.end - ptx), ptx);
                 ptx = token.end = gpuc_ptx_body_end(token).start;
             }
+        } else if (gpuc_ptx_is(token, "mov")) {
+            token = gpuc_ptx_hide_workspace(token, &added);
         } else if (gpuc_ptx_is_barrier(token)) {
             token = gpuc_ptx_find(token, ";");
             gpuc_text_printf(&added, "%s%s%s", gpuc_ptx_open, gpuc_ptx_count_pass, gpuc_ptx_wait);

@@ -205,9 +205,11 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
 {
     gpuc_session *session = queue->context->session;
     gpuc_program *program = kernel->program;
-    if (program->code.language != GPUC_OPENCL_C || !kernel->info.parameters || !relevant) return false;
+    if (program->code.language != GPUC_OPENCL_C || !kernel->info.parameters || session->expects_refusal)
+        return false;
     if (!program->twin.is_examined) gpuc_examine_source(program);
-    const uint32_t possible = relevant & program->twin.possible;
+    /* Some drivers do not count a kernel's own arrays as its local memory. */
+    const uint32_t possible = (relevant | GPUC_ADVERSE_LOCAL) & program->twin.possible;
     gpuc_mark_useful(session, possible, possible & GPUC_ADVERSE_LOCAL);
     gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program) : NULL;
     if (!built) return false;

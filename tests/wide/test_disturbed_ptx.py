@@ -39,9 +39,16 @@ class DisturbedPtx(unittest.TestCase):
         self.assertEqual(ptx.count("@gpuc_if trap;"), 2)
         self.assertEqual(self.assemble(), "")
 
+    def test_a_grid_sync_sees_its_workspace_only_in_a_cooperative_launch(self) -> None:
+        self.file.write_text(""".version 8.0 .target sm_90 .address_size 64
+.entry k { .reg .b32 low; mov.u32 low, %envreg2; mov.u32 low, %envreg20; ret; }""")
+        self.assertEqual(self.disturb("k")[1].count("and.b32 low, low, gpuc_a;"), 1)
+        self.assemble()
+
     def test_ptx_as_people_write_it(self) -> None:
         self.file.write_text(""".version 6.0 .target sm_50 .address_size 64
 .shared .b32 a[100]; // bar.sync 0;
+.extern .shared .align 128 .b8 wide[]; .extern .shared .b8 narrow[];
 .entry bare { ret; }
 .entry k(.param .u64 .ptr .shared p) .maxntid 64 {
  .reg .b32 r; .shared .align 8 .u16 a[2][0x10]; .shared .b8 less[8-1]; .shared .f64 one;
@@ -49,6 +56,7 @@ class DisturbedPtx(unittest.TestCase):
 }""")
         barriers, ptx = self.disturb("bare k")
         self.assertEqual((barriers, self.fills(ptx)), (1, [[], [8, 64]]))
+        self.assertIn(".align 128 .b8 gpuc_dynamic[]", ptx)
         self.assertLess(ptx.rindex("gpuc_filled:"), ptx.index("top:"))
         self.file.write_text(ptx.replace("8-1", "7"))
         self.assemble()

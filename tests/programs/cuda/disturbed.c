@@ -2,6 +2,7 @@
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
+#include <stdio.h>
 #include <string.h>
 
 GPUC_SOURCE_FILE(code, "disturbed.cu");
@@ -159,4 +160,20 @@ GPUC_TEST(right, more_buffers_than_fences)
         GPUC_LAUNCH(GPUC_KERNEL(code, "mark"), gpuc_1d(1), y, 0);
         GPUC_EXPECT_EACH(y, i, 1);
     }
+}
+
+GPUC_SOURCE_CUDA(aligned, "__global__ void last(int *y) {\n"
+                          "    __shared__ volatile char own[5];\n"
+                          "    extern __shared__ __align__(ALIGNMENT) volatile char rest[];\n"
+                          "    own[threadIdx.x + 4] = 1, rest[threadIdx.x + 32] = 2;\n"
+                          "    *y = own[4] + rest[32];\n"
+                          "}\n");
+
+GPUC_TEST_GRID(right, the_last_of_dynamic_memory, "alignment = 1, 16, 1024")
+{
+    char options[32];
+    snprintf(options, sizeof options, "-DALIGNMENT=%s", gpuc_axis("alignment"));
+    gpuc_buffer *y = GPUC_BUFFER(int, 1);
+    GPUC_LAUNCH(GPUC_KERNEL(aligned, "last", options), gpuc_1d(1), y, gpuc_local(33));
+    GPUC_EXPECT_EACH(y, i, 3);
 }
