@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "486227609 2171027"
+#define GPUC_CODE_SUM "1309490558 2171935"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -20353,6 +20353,21 @@ GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span
 /* ==== src/buffer/constants.c ==== */
 enum { GPUC_MOST_PROMISE_COSTS = 8, GPUC_LARGEST_QUICK_PROMISE = 16 << 20, GPUC_QUICK_PROMISE = 1 << 20 };
 
+/* Reads a changed element again, in another transfer, so that the kernel is not blamed for the driver. */
+static bool gpuc_was_misread(gpuc_running *test, const gpuc_storage *storage, int64_t index,
+                             const char *before)
+{
+    const size_t offset = gpuc_offset_of(storage, index), size = storage->element.size;
+    gpuc_staging *again = gpuc_download(storage->block, storage->guard_bytes + offset,
+                                        GPUC_MIN(storage->bytes - offset, size + 64), storage->poison);
+    const bool was_misread = again && memcmp(again->data, before, size) == 0;
+    gpuc_release_staging(again);
+    if (was_misread)
+        gpuc_note(test,
+                  "the driver gave two values for one element of a const buffer, so that was not checked");
+    return was_misread || !again;
+}
+
 /* Compares the elements from `first` on, and reports the first that changed. */
 static bool gpuc_kept_promise(gpuc_running *test, const gpuc_storage *storage, int64_t first, size_t count,
                               const char *before, const char *now)
@@ -20362,6 +20377,7 @@ static bool gpuc_kept_promise(gpuc_running *test, const gpuc_storage *storage, i
     if (memcmp(before, now, count * size) == 0) return true;
     for (; memcmp(before, now, size) == 0; before += size, now += size)
         first++;
+    if (gpuc_was_misread(test, storage, first, before)) return false;
     gpuc_text report = GPUC_ZEROED;
     gpuc_put_storage_name(&report, storage);
     gpuc_text_put(&report, ": written, though it was passed to a const pointer\nthe first change is at ");
@@ -20899,7 +20915,8 @@ GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, c
 static int64_t gpuc_distance_outside(const gpuc_storage *storage, const void *address)
 {
     const int64_t offset = (int64_t)((uint64_t)(uintptr_t)address - storage->fenced_at),
-                  past = offset < 0 ? 0 : offset - (int64_t)storage->bytes, size = (int64_t)storage->element.size;
+                  past = offset < 0 ? 0 : offset - (int64_t)storage->bytes,
+                  size = (int64_t)storage->element.size;
     return offset < 0 ? offset : past < 0 ? 0 : past - past % size + GPUC_MIN(size, INT64_MAX - past);
 }
 
@@ -22310,7 +22327,7 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
 static bool gpuc_can_probe(const gpuc_running *test, const gpuc_storage *storage)
 {
     return gpuc_type_is_real(storage->element.type) ||
-           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_tool_watching(&test->session->info) ||
+           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_under_compute_sanitizer() ||
              gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0);
 }
 
@@ -22558,8 +22575,7 @@ bool gpuc_place_storage(gpuc_running *test, gpuc_context *context, gpuc_storage 
     if (storage->is_fenced) return true;
 
     const size_t usual = gpuc_usual_guard(test, storage->flags, gpuc_is_small(storage));
-    const size_t before =
-        gpuc_room_before(test, storage);
+    const size_t before = gpuc_room_before(test, storage);
     const bool is_bare = storage->flags & GPUC_IMPL_NO_GUARDS || test->session->verbatim;
     storage->guard_bytes = is_bare ? 0 : GPUC_MAX(usual, before);
     storage->guard_after = is_bare ? 0 : GPUC_MAX(usual, storage->overread[1]);
@@ -23150,7 +23166,7 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
     /* Inspecting any guard may read the elements too, and the tool would report that. */
     if (test->run.reason == GPUC_RUN_WITHOUT_POISON && !GPUC_HAS_GAPS(storage) &&
- storage->guard_bytes + storage->guard_after == 0)
+        storage->guard_bytes + storage->guard_after == 0)
         return gpuc_send_guards(storage);
     /* The device fills four bytes at a time. The back guard then covers what that writes past the end. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;

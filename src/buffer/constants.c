@@ -7,6 +7,21 @@
 
 enum { GPUC_MOST_PROMISE_COSTS = 8, GPUC_LARGEST_QUICK_PROMISE = 16 << 20, GPUC_QUICK_PROMISE = 1 << 20 };
 
+/* Reads a changed element again, in another transfer, so that the kernel is not blamed for the driver. */
+static bool gpuc_was_misread(gpuc_running *test, const gpuc_storage *storage, int64_t index,
+                             const char *before)
+{
+    const size_t offset = gpuc_offset_of(storage, index), size = storage->element.size;
+    gpuc_staging *again = gpuc_download(storage->block, storage->guard_bytes + offset,
+                                        GPUC_MIN(storage->bytes - offset, size + 64), storage->poison);
+    const bool was_misread = again && memcmp(again->data, before, size) == 0;
+    gpuc_release_staging(again);
+    if (was_misread)
+        gpuc_note(test,
+                  "the driver gave two values for one element of a const buffer, so that was not checked");
+    return was_misread || !again;
+}
+
 /* Compares the elements from `first` on, and reports the first that changed. */
 static bool gpuc_kept_promise(gpuc_running *test, const gpuc_storage *storage, int64_t first, size_t count,
                               const char *before, const char *now)
@@ -16,6 +31,7 @@ static bool gpuc_kept_promise(gpuc_running *test, const gpuc_storage *storage, i
     if (memcmp(before, now, count * size) == 0) return true;
     for (; memcmp(before, now, size) == 0; before += size, now += size)
         first++;
+    if (gpuc_was_misread(test, storage, first, before)) return false;
     gpuc_text report = GPUC_ZEROED;
     gpuc_put_storage_name(&report, storage);
     gpuc_text_put(&report, ": written, though it was passed to a const pointer\nthe first change is at ");

@@ -7,7 +7,8 @@
 static int64_t gpuc_distance_outside(const gpuc_storage *storage, const void *address)
 {
     const int64_t offset = (int64_t)((uint64_t)(uintptr_t)address - storage->fenced_at),
-                  past = offset < 0 ? 0 : offset - (int64_t)storage->bytes, size = (int64_t)storage->element.size;
+                  past = offset < 0 ? 0 : offset - (int64_t)storage->bytes,
+                  size = (int64_t)storage->element.size;
     return offset < 0 ? offset : past < 0 ? 0 : past - past % size + GPUC_MIN(size, INT64_MAX - past);
 }
 

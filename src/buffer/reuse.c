@@ -301,7 +301,7 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
 static bool gpuc_can_probe(const gpuc_running *test, const gpuc_storage *storage)
 {
     return gpuc_type_is_real(storage->element.type) ||
-           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_tool_watching(&test->session->info) ||
+           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_under_compute_sanitizer() ||
              gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0);
 }
 

@@ -153,8 +153,7 @@ bool gpuc_place_storage(gpuc_running *test, gpuc_context *context, gpuc_storage 
     if (storage->is_fenced) return true;
 
     const size_t usual = gpuc_usual_guard(test, storage->flags, gpuc_is_small(storage));
-    const size_t before =
-        gpuc_room_before(test, storage);
+    const size_t before = gpuc_room_before(test, storage);
     const bool is_bare = storage->flags & GPUC_IMPL_NO_GUARDS || test->session->verbatim;
     storage->guard_bytes = is_bare ? 0 : GPUC_MAX(usual, before);
     storage->guard_after = is_bare ? 0 : GPUC_MAX(usual, storage->overread[1]);

@@ -199,7 +199,7 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
     /* Inspecting any guard may read the elements too, and the tool would report that. */
     if (test->run.reason == GPUC_RUN_WITHOUT_POISON && !GPUC_HAS_GAPS(storage) &&
- storage->guard_bytes + storage->guard_after == 0)
+        storage->guard_bytes + storage->guard_after == 0)
         return gpuc_send_guards(storage);
     /* The device fills four bytes at a time. The back guard then covers what that writes past the end. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;

@@ -7,6 +7,8 @@ GPUC_SOURCE_CUDA(
     cuda,
     "#define I (int)(blockIdx.x * blockDim.x + threadIdx.x)\n"
     "__global__ void count(int *out, int first, int step) { out[first + I * step] = first + I * step; }\n"
+    "struct held { int *out; };\n"
+    "__global__ void count_held(held in) { in.out[I] = I; }\n"
     "template <class T> __global__ void set(T *out, T value) { out[I] = value; }\n");
 
 static void count_with_opencl(void *out, int32_t first, size_t items)
@@ -81,6 +83,19 @@ TWINS(native_call_that_fails)
     GPUC_NEEDS_BACKEND("opencl,cuda");
     if (bug) GPUC_CALL(wait_for(NULL));
     GPUC_EXPECT_NE(wait_for(NULL), 0);
+}
+
+/* fails: out: written past its end, at elements 50..63 ... launch 1, of count_held */
+TWINS(cuda_cpp_past_a_pointer_in_a_struct)
+{
+    gpuc_kernel *kernel = GPUC_KERNEL(cuda, "count_held");
+    gpuc_buffer *out = GPUC_BUFFER(int32_t, bug ? 50 : 64);
+    gpuc_name_buffer(out, "out");
+    const struct {
+        void *out;
+    } held = {gpuc_native_buffer(out)};
+    GPUC_LAUNCH(kernel, gpuc_group(gpuc_1d(64), 32, 1, 1), held);
+    GPUC_EXPECT_EACH(out, i, i);
 }
 
 /* fails: out: written past its end, at elements 50..63 */

@@ -161,6 +161,17 @@ TWINS(past_shared_memory)
     GPUC_LAUNCH(KERNEL("count"), gpuc_1d(bug ? 16 : 12), out, 0, 1);
 }
 
+/* fails: inner: written past its end, at element 12 of 12 ... launch 1, of through_a_table */
+TWINS(past_a_pointer_in_shared_memory)
+{
+    GPUC_NEEDS(GPUC_SHARED_MEMORY);
+    gpuc_buffer *inner = GPUC_BUFFER_SHARED(int32_t, 12);
+    gpuc_name_buffer(inner, "inner");
+    const uint64_t address = (uintptr_t)gpuc_native_buffer(inner);
+    GPUC_LAUNCH(KERNEL("through_a_table"), gpuc_1d(12 + bug), GPUC_BUFFER_FROM(uint64_t, &address, 1));
+    GPUC_EXPECT_EACH(inner, i, i);
+}
+
 /* fails: @: out: written past its end ... launch 2, of count */
 TWINS(second_of_three_launches)
 {

@@ -42,7 +42,8 @@ GPUC_TEST(image, array_of_rows)
 
 GPUC_TEST(image, array_of_planes)
 {
-    check(MAKE(GPUC_IMAGE_2D_ARRAY, FORMAT, 5, 3, 2), "-DIMAGE=image2d_array_t -DAT=(int4)(x,y,z,0)", gpuc_3d(5, 3, 2));
+    check(MAKE(GPUC_IMAGE_2D_ARRAY, FORMAT, 5, 3, 2), "-DIMAGE=image2d_array_t -DAT=(int4)(x,y,z,0)",
+          gpuc_3d(5, 3, 2));
 }
 
 /* fails: an image needs sizes of at least 1 */

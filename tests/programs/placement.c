@@ -1,29 +1,31 @@
-/* Faults that leave the right answer behind, and that only a buffer's place, what lies around it, or a look at
- * a const argument can show. Each has sound neighbours that must pass. */
+/* Faults that leave the right answer behind, and that only a buffer's place, what lies around it, or a look
+ * at a const argument can show. Each has sound neighbours that must pass. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
-GPUC_SOURCE(code, "#define I get_global_id(0)\n"
-                  "kernel void peek(global const uchar *x, global int *y, long at) {\n"
-                  "    *y = ((volatile global const uchar *)x)[at] >> 8;\n"
-                  "}\n"
-                  "kernel void idle(global const uchar *x, global int *y) { *y = 0; }\n"
-                  "kernel void fours(global const float *x, global float *y, int n) {\n"
-                  "    if (4 * I + 3 < n) ((global float4 *)y)[I] = ((global const float4 *)x)[I];\n"
-                  "    else for (int k = 4 * I; k < n; k++) y[k] = x[k];\n"
-                  "}\n"
-                  "#define EXTREME(T) kernel void extreme_##T(global const T *x, global T *y, int n, int most) { \\\n"
-                  "    T best = x[0]; for (int k = 1; k < n; k++) if (most ? x[k] > best : x[k] < best) best = x[k]; \\\n"
-                  "    *y = best; }\n"
-                  "EXTREME(float) EXTREME(int) EXTREME(uint)\n"
-                  "kernel void raise(global int *y) { atomic_max(y, (int)I); }\n"
-                  "kernel void weigh(global const int *x, global int *y, int n) {\n"
-                  "    int sum = 0; for (int k = 0; k < 8; k++) sum += x[k] * (k < n); *y = sum;\n"
-                  "}\n"
-                  "kernel void add_one(global const int *x, global int *y, long spoil) {\n"
-                  "    y[I] = x[I] + 1;\n"
-                  "    if (I == 0 && spoil >= 0) ((global int *)x)[spoil] = -7;\n"
-                  "}\n");
+GPUC_SOURCE(
+    code,
+    "#define I get_global_id(0)\n"
+    "kernel void peek(global const uchar *x, global int *y, long at) {\n"
+    "    *y = ((volatile global const uchar *)x)[at] >> 8;\n"
+    "}\n"
+    "kernel void idle(global const uchar *x, global int *y) { *y = 0; }\n"
+    "kernel void fours(global const float *x, global float *y, int n) {\n"
+    "    if (4 * I + 3 < n) ((global float4 *)y)[I] = ((global const float4 *)x)[I];\n"
+    "    else for (int k = 4 * I; k < n; k++) y[k] = x[k];\n"
+    "}\n"
+    "#define EXTREME(T) kernel void extreme_##T(global const T *x, global T *y, int n, int most) { \\\n"
+    "    T best = x[0]; for (int k = 1; k < n; k++) if (most ? x[k] > best : x[k] < best) best = x[k]; \\\n"
+    "    *y = best; }\n"
+    "EXTREME(float) EXTREME(int) EXTREME(uint)\n"
+    "kernel void raise(global int *y) { atomic_max(y, (int)I); }\n"
+    "kernel void weigh(global const int *x, global int *y, int n) {\n"
+    "    int sum = 0; for (int k = 0; k < 8; k++) sum += x[k] * (k < n); *y = sum;\n"
+    "}\n"
+    "kernel void add_one(global const int *x, global int *y, long spoil) {\n"
+    "    y[I] = x[I] + 1;\n"
+    "    if (I == 0 && spoil >= 0) ((global int *)x)[spoil] = -7;\n"
+    "}\n");
 
 static gpuc_buffer *counting(int64_t count)
 {
@@ -99,7 +101,8 @@ GPUC_TEST(fence, empty_buffers_and_slices_are_arguments)
 {
     gpuc_buffer *x = named(GPUC_BUFFER(uint8_t, 1024)), *y = GPUC_BUFFER(int32_t, 1);
     gpuc_buffer *empty[] = {named(GPUC_BUFFER(uint8_t, 0)), GPUC_BUFFER_PLAIN(uint8_t, 0),
-                            GPUC_BUFFER_FROM(uint8_t, (uint8_t *)NULL, 0), gpuc_slice(x, 1024, 0), gpuc_slice(x, 5, 0)};
+                            GPUC_BUFFER_FROM(uint8_t, (uint8_t *)NULL, 0), gpuc_slice(x, 1024, 0),
+                            gpuc_slice(x, 5, 0)};
     for (size_t k = 0; k < sizeof empty / sizeof *empty; k++) {
         GPUC_FILL_RANDOM(empty[k], 0, 9);
         GPUC_EXPECT(GPUC_READ(uint8_t, empty[k]) != NULL);
@@ -151,9 +154,9 @@ GPUC_TEST(overread, after_the_handle_is_out)
     gpuc_allow_overread(x, 4); /* @ */
 }
 
-#define EXTREME(type, name, columns, most)                                           \
-    gpuc_buffer *x = GPUC_MATRIX(type, 1, 5, 8), *y = GPUC_BUFFER(type, 1);          \
-    GPUC_FILL(x, i, 1 + i);                                                          \
+#define EXTREME(type, name, columns, most)                                            \
+    gpuc_buffer *x = GPUC_MATRIX(type, 1, 5, 8), *y = GPUC_BUFFER(type, 1);           \
+    GPUC_FILL(x, i, 1 + i);                                                           \
     GPUC_LAUNCH(GPUC_KERNEL(code, "extreme_" name), gpuc_1d(1), x, y, columns, most); \
     GPUC_EXPECT_EACH(y, i, (most) ? 5 : 1)
 
@@ -206,7 +209,8 @@ GPUC_TEST(values, results_may_be_the_extremes)
 
 #define ADD_ONE(x, y, spoil) GPUC_LAUNCH(GPUC_KERNEL(code, "add_one"), gpuc_1d(8), x, y, spoil)
 
-/* fails: @: x: written, though it was passed to a const pointer ... element 8: from 8 to -7 ... launch 1, of add_one */
+/* fails: @: x: written, though it was passed to a const pointer ... element 8: from 8 to -7 ... launch 1, of
+ * add_one */
 GPUC_TEST(constant, small)
 {
     gpuc_buffer *x = counting(9), *y = GPUC_BUFFER(int32_t, 8);
@@ -293,10 +297,11 @@ GPUC_TEST(constant, written_later_in_another_queue)
 GPUC_TEST(constant, restored_between_timed_runs)
 {
     gpuc_buffer *x = counting(8), *y = counting(8);
-    GPUC_TIMED("both ways", 0, 0) {
- ADD_ONE(x, y, -1);
- ADD_ONE(y, x, -1);
- }
+    GPUC_TIMED("both ways", 0, 0)
+    {
+        ADD_ONE(x, y, -1);
+        ADD_ONE(y, x, -1);
+    }
     GPUC_EXPECT_EACH(x, i, i + 2);
 }
 

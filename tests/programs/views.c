@@ -12,18 +12,19 @@ typedef struct {
     } bounds;
 } block;
 
-GPUC_SOURCE(code, "#define I get_global_id(0)\n"
-                  "typedef struct { float scale; uchar steps[4]; short low, high; } block;\n"
-                  "kernel void make(global block *b, int scales) {\n"
-                  "    if (I < scales) b[I].scale = I + 0.001f;\n"
-                  "    for (int k = 0; k < 4; k++) b[I].steps[k] = 4 * I + k;\n"
-                  "}\n"
-                  "kernel void count(global int *x, int first) { x[first + (int)I] = first + I; }\n"
-                  "kernel void number(global int *x, int a, int b, int c) {\n"
-                  "    const int i = I, j = get_global_id(1), k = get_global_id(2);\n"
-                  "    x[i * a + j * b + k * c] = (i * get_global_size(1) + j) * get_global_size(2) + k;\n"
-                  "}\n"
-                  "kernel void append(global int *list, global int *length) { list[atomic_inc(length)] = I * I; }\n");
+GPUC_SOURCE(
+    code, "#define I get_global_id(0)\n"
+          "typedef struct { float scale; uchar steps[4]; short low, high; } block;\n"
+          "kernel void make(global block *b, int scales) {\n"
+          "    if (I < scales) b[I].scale = I + 0.001f;\n"
+          "    for (int k = 0; k < 4; k++) b[I].steps[k] = 4 * I + k;\n"
+          "}\n"
+          "kernel void count(global int *x, int first) { x[first + (int)I] = first + I; }\n"
+          "kernel void number(global int *x, int a, int b, int c) {\n"
+          "    const int i = I, j = get_global_id(1), k = get_global_id(2);\n"
+          "    x[i * a + j * b + k * c] = (i * get_global_size(1) + j) * get_global_size(2) + k;\n"
+          "}\n"
+          "kernel void append(global int *list, global int *length) { list[atomic_inc(length)] = I * I; }\n");
 
 static gpuc_buffer *made(int count, int scales)
 {
@@ -135,8 +136,9 @@ typedef struct {
     int64_t sizes[3], strides[3];
 } shape;
 
-static const shape shapes[] = {{{2, 3, 4}, {12, 4, 1}}, {{2, 3, 4}, {40, 10, 2}}, {{2, 3, 4}, {1, 30, 5}},
-                               {{1, 1, 1}, {0, 0, 0}},  {{5, 1, 3}, {1, 1, 7}},   {{30, 50, 70}, {2, 14000, 200}}};
+static const shape shapes[] = {{{2, 3, 4}, {12, 4, 1}}, {{2, 3, 4}, {40, 10, 2}},
+                               {{2, 3, 4}, {1, 30, 5}}, {{1, 1, 1}, {0, 0, 0}},
+                               {{5, 1, 3}, {1, 1, 7}},  {{30, 50, 70}, {2, 14000, 200}}};
 
 static gpuc_buffer *numbered(shape at, int64_t last_stride)
 {
@@ -148,7 +150,8 @@ static gpuc_buffer *numbered(shape at, int64_t last_stride)
 
 GPUC_TEST_EACH(strided, index_follows_the_axes, shape, shapes)
 {
-    gpuc_buffer *x = numbered(*param, param->strides[2]), *filled = GPUC_STRIDED(int32_t, 3, param->sizes, param->strides);
+    gpuc_buffer *x = numbered(*param, param->strides[2]),
+                *filled = GPUC_STRIDED(int32_t, 3, param->sizes, param->strides);
     GPUC_EXPECT_EACH(x, i, i);
     GPUC_FILL(filled, i, i);
     GPUC_EXPECT_BUFFER(filled, x);
@@ -296,5 +299,6 @@ GPUC_HOST_TEST(any_order, reals_and_structs)
 GPUC_HOST_TEST(any_order, complex_numbers)
 {
     const float values[] = {1, 2};
-    GPUC_EXPECT_EACH(GPUC_HOST_BUFFER(float, values, 2), i, i + 1, gpuc_any_order(gpuc_complex(gpuc_abs(0.1))));
+    GPUC_EXPECT_EACH(GPUC_HOST_BUFFER(float, values, 2), i, i + 1,
+                     gpuc_any_order(gpuc_complex(gpuc_abs(0.1))));
 }

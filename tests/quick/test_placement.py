@@ -21,7 +21,7 @@ class Placement(unittest.TestCase):
             self.assertEqual(done.counts(), Counts(passed=6, failed=7), done.output)
 
     def test_verbatim_buffers_are_the_tests_size_and_no_sub_buffers(self) -> None:
-        done = run(program(PLACEMENT), "--jobs=1", "--verbatim", "--trace", "--filter=fence.kernel_may_*")
+        done = run(program(PLACEMENT), "--in-process", "--verbatim", "--trace", "--filter=fence.kernel_may_*")
         self.assertEqual(done.output.count("allocate 4004 bytes\n"), 2, done.output)
         self.assertNotIn(": view ", done.output)
         done = run(program(PLACEMENT), "--verbatim", "--filter=fence.slice_may_*")

@@ -74,3 +74,5 @@ kernel void sum_with_next(global float *out, global const float *in, int n, int 
 {
     out[I] = in[I] + (bug || I + 1 < n ? in[I + 1] : 0);
 }
+
+kernel void through_a_table(global const ulong *table) { ((global int *)(size_t)table[0])[get_global_id(0)] = get_global_id(0); }

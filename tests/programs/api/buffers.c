@@ -149,8 +149,8 @@ GPUC_TEST(buffers, a_real_must_fit_an_integer)
     GPUC_FILL(GPUC_BUFFER(uint8_t, 3), i, 150.0 * (double)i);
 }
 
-/* fails: at least one element, not 0 */
-GPUC_TEST(buffers, none_is_empty)
+/* fails: there are no elements to compare */
+GPUC_TEST(buffers, empty_one_cannot_be_checked)
 {
     GPUC_EXPECT_EACH(GPUC_BUFFER(int, 0), i, 0);
 }
