@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1309490558 2171935"
+#define GPUC_CODE_SUM "3318113344 2172719"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3614,9 +3614,11 @@ static void gpuc_on_last_fault(int number, gpuc_fault *fault, void *context GPUC
     gpuc_explain_fault = NULL;
     pthread_mutex_unlock(&one_thread);
     if (number == GPUC_TIME_OUT_SIGNAL) raise(SIGKILL);
-    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
+    /* A signal that was sent does not come again by itself, so an earlier handler could swallow it. */
+    gpuc_set_signal(number, SIG_DFL);
+    if (was_sent) raise(number);
+    for (size_t i = 0; !was_sent && number != SIGFPE && i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
         if (gpuc_fault_signals[i] == number) sigaction(number, &gpuc_first_actions[i], NULL);
-    if (was_sent) raise(number); /* any other comes again by itself */
 }
 
 static void gpuc_handle_fault(int number, gpuc_signal_action action, gpuc_fault_handler handler)
@@ -3629,9 +3631,13 @@ static void gpuc_handle_fault(int number, gpuc_signal_action action, gpuc_fault_
 void gpuc_os_catch_faults(void (*explain)(const void *address))
 {
     gpuc_explain_fault = explain;
-    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
-        if (sigaction(gpuc_fault_signals[i], NULL, &gpuc_first_actions[i]) == 0)
-            gpuc_handle_fault(gpuc_fault_signals[i], gpuc_first_actions[i], gpuc_on_last_fault);
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++) {
+        const int number = gpuc_fault_signals[i];
+        sigaction(number, NULL, &gpuc_first_actions[i]);
+        /* A driver that the program started itself may need its handler for kernels' divisions. */
+        if (number != SIGFPE || GPUC_SIGNAL_HANDLER(gpuc_first_actions[i]) == SIG_DFL)
+            gpuc_handle_fault(number, gpuc_first_actions[i], gpuc_on_last_fault);
+    }
 }
 
 static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
@@ -3646,26 +3652,35 @@ static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
 }
 
 static int (*gpuc_find_frames)(void **frames, int most);
-static void (*gpuc_print_frames)(void *const *frames, int count, int descriptor);
+/* dladdr, whose Dl_info is the file and its start, and the symbol's name and its start. */
+static int (*gpuc_locate_frame)(const void *address, const char **info);
 
-/* musl lacks these two. glibc loads its unwinder in the first call, which is not safe after a crash; and it
- * must come after the driver, which may bring a newer one. */
+/* musl has no backtrace. glibc loads its unwinder in the first call, which is not safe after a crash; and
+ * that must come after the driver, which may bring a newer one. */
 static void gpuc_prepare_backtrace(void)
 {
     void *program = gpuc_os_library(NULL, NULL), *frame;
     gpuc_find_frames = (int (*)(void **, int))gpuc_os_symbol(program, "backtrace");
-    gpuc_print_frames = (void (*)(void *const *, int, int))gpuc_os_symbol(program, "backtrace_symbols_fd");
+    gpuc_locate_frame = (int (*)(const void *, const char **))gpuc_os_symbol(program, "dladdr");
     if (gpuc_find_frames) gpuc_find_frames(&frame, 1);
 }
 
 void gpuc_os_print_trail(const char *text)
 {
     void *frames[24];
-    if (write(STDERR_FILENO, text, strlen(text)) < 0 || !gpuc_find_frames || !gpuc_print_frames) return;
-    int count = gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)), first = 0;
-    while (first < count && frames[first++] != gpuc_handler_caller) {
+    if (write(STDERR_FILENO, text, strlen(text)) < 0 || !gpuc_find_frames || !gpuc_locate_frame) return;
+    int count = gpuc_find_frames(frames, (int)GPUC_COUNT_OF(frames)), at = 0;
+    while (at < count && frames[at++] != gpuc_handler_caller) {
     }
-    gpuc_print_frames(frames + first, count - first, STDERR_FILENO);
+    for (; at < count; at++) {
+        const char *info[4] = {"?", NULL, NULL, NULL};
+        char line[1024];
+        gpuc_locate_frame(frames[at], info);
+        snprintf(line, sizeof line, "  at %.600s+0x%jx%s%.300s\n", info[0],
+                 (uintmax_t)((uintptr_t)frames[at] - (uintptr_t)info[1]), info[2] ? ", in " : "",
+                 info[2] ? info[2] : "");
+        if (write(STDERR_FILENO, line, strlen(line)) < 0) return;
+    }
 }
 
 void gpuc_os_expose_faults(void)

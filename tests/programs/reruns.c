@@ -36,7 +36,7 @@ GPUC_TEST(side_effects, fail_a_check)
 }
 
 /* fails: failed when it ran again with nothing changed ... GPUC_RUN_ONCE() ... SIGABRT ... the test had
- * reached ... call into the driver was cl ... the last launch was of twice at ... (abort+0x */
+ * reached ... call into the driver was cl ... the last launch was of twice at ... in abort */
 GPUC_TEST(side_effects, crash)
 {
     static int runs;

@@ -36,7 +36,7 @@ class Files(ReportCase):
                          [("fake:0", "Card a0", "5.1")])
         self.assertGreaterEqual(report["results"][4]["seconds"], 0.125)
         self.assertIn(report["results"][1]["replay"], result.output)
-        self.assertEqual(report["results"][2]["output"], "no newline yet")
+        self.assertRegex(report["results"][2]["output"], r"\Ano newline yet\nthe test had reached ")
 
     def test_an_error_outside_the_tests_is_in_each_report(self) -> None:
         result = self.play("a.x@pass", *FILES, "--tap", "--gtest_output=json:g.json", SCRIPTED_FAULT="exit:crash")
