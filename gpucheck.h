@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3318113344 2172719"
+#define GPUC_CODE_SUM "3935010151 2172804"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9521,17 +9521,16 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
     if (kind != GPUC_HANDLE_KERNEL && kind != GPUC_HANDLE_PROGRAM)
         return kind == GPUC_HANDLE_PLATFORM ? NULL : handle;
-    gpuc_cu_kernel *kernel = kind == GPUC_HANDLE_KERNEL ? (gpuc_cu_kernel *)handle : NULL;
-    gpuc_cu_program *program = kernel ? kernel->program : (gpuc_cu_program *)handle;
+    const bool is_kernel = kind == GPUC_HANDLE_KERNEL;
+    gpuc_cu_program *program = is_kernel ? ((gpuc_cu_kernel *)handle)->program : (gpuc_cu_program *)handle;
     gpuc_text_log ignored =
         gpuc_new_text_log(); /* only a broken context fails here, and the next call tells */
     gpuc_cu_use_twin(program, false, &ignored.log);
     gpuc_text_free(&ignored.text);
     /* The test may launch the kernel or set its attributes, so the module must be reloaded after it. */
     program->is_changed = program->is_given_out = true;
-    return kernel                   ? kernel->function
-           : program->module.handle ? program->module.handle
-                                    : program->adopted_module;
+    if (is_kernel) return ((gpuc_cu_kernel *)handle)->function;
+    return program->module.handle ? program->module.handle : program->adopted_module;
 }
 
 static gpuc_function gpuc_cu_symbol(void *context, const char *name)
@@ -12550,6 +12549,8 @@ gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference pre
 {
     gpuc_cu_kernel *chosen = (gpuc_cu_kernel *)kernel;
     chosen->preference = preference;
+    /* Undoing it later may reach only the twin. */
+    chosen->program->is_changed |= preference != GPUC_PREFER_NONE;
     return GPUC_CU_CALL(chosen->program->context->driver, prefer_cache, (chosen->function, (int)preference),
                         log);
 }
@@ -26338,8 +26339,9 @@ static void gpuc_place_fills(gpuc_kernel_editor *editor, gpuc_c_token after)
 static gpuc_c_token gpuc_size_local_parameters(gpuc_kernel_editor *editor, gpuc_c_token token)
 {
     bool is_local = false;
-    for (gpuc_c_token name = token; *token.start && (token.depth > 0 || *token.start == '(');) {
-        token = gpuc_c_after(name = token);
+    while (*token.start && (token.depth > 0 || *token.start == '(')) {
+        const gpuc_c_token name = token;
+        token = gpuc_c_after(token);
         is_local |= gpuc_c_is(token, "local __local");
         if (token.depth > 0 && (token.depth > 1 || *token.start != ',')) continue;
         const int size = (int)(name.end - name.start);

@@ -199,17 +199,16 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
     if (kind != GPUC_HANDLE_KERNEL && kind != GPUC_HANDLE_PROGRAM)
         return kind == GPUC_HANDLE_PLATFORM ? NULL : handle;
-    gpuc_cu_kernel *kernel = kind == GPUC_HANDLE_KERNEL ? (gpuc_cu_kernel *)handle : NULL;
-    gpuc_cu_program *program = kernel ? kernel->program : (gpuc_cu_program *)handle;
+    const bool is_kernel = kind == GPUC_HANDLE_KERNEL;
+    gpuc_cu_program *program = is_kernel ? ((gpuc_cu_kernel *)handle)->program : (gpuc_cu_program *)handle;
     gpuc_text_log ignored =
         gpuc_new_text_log(); /* only a broken context fails here, and the next call tells */
     gpuc_cu_use_twin(program, false, &ignored.log);
     gpuc_text_free(&ignored.text);
     /* The test may launch the kernel or set its attributes, so the module must be reloaded after it. */
     program->is_changed = program->is_given_out = true;
-    return kernel                   ? kernel->function
-           : program->module.handle ? program->module.handle
-                                    : program->adopted_module;
+    if (is_kernel) return ((gpuc_cu_kernel *)handle)->function;
+    return program->module.handle ? program->module.handle : program->adopted_module;
 }
 
 static gpuc_function gpuc_cu_symbol(void *context, const char *name)

@@ -74,6 +74,8 @@ gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference pre
 {
     gpuc_cu_kernel *chosen = (gpuc_cu_kernel *)kernel;
     chosen->preference = preference;
+    /* Undoing it later may reach only the twin. */
+    chosen->program->is_changed |= preference != GPUC_PREFER_NONE;
     return GPUC_CU_CALL(chosen->program->context->driver, prefer_cache, (chosen->function, (int)preference),
                         log);
 }

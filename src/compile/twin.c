@@ -169,8 +169,9 @@ static void gpuc_place_fills(gpuc_kernel_editor *editor, gpuc_c_token after)
 static gpuc_c_token gpuc_size_local_parameters(gpuc_kernel_editor *editor, gpuc_c_token token)
 {
     bool is_local = false;
-    for (gpuc_c_token name = token; *token.start && (token.depth > 0 || *token.start == '(');) {
-        token = gpuc_c_after(name = token);
+    while (*token.start && (token.depth > 0 || *token.start == '(')) {
+        const gpuc_c_token name = token;
+        token = gpuc_c_after(token);
         is_local |= gpuc_c_is(token, "local __local");
         if (token.depth > 0 && (token.depth > 1 || *token.start != ',')) continue;
         const int size = (int)(name.end - name.start);

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef CUBIN
+#define CUBIN "disturbed.cubin"
+#endif
+
 GPUC_SOURCE_FILE(code, "disturbed.cu");
 GPUC_SOURCE_FILE(binary, CUBIN);
 
