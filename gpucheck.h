@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3935010151 2172804"
+#define GPUC_CODE_SUM "3925847563 2172848"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -43139,9 +43139,8 @@ static const struct {
     {GPUC_ADVERSE_VALUES,
      "the result depends on what lies around a buffer, between its rows, or in one that was "
      "not filled: look for a stray read"},
-    {GPUC_ADVERSE_LOCAL,
-     "the result depends on what local memory held before the kernel started: look for a part "
-     "that is read before it is written"},
+    {GPUC_ADVERSE_LOCAL, "the result depends on what local memory held before the kernel started: look for a "
+                         "part that is read before it is written, or for a write past its end"},
     {GPUC_ADVERSE_ITEMS,
      "the result depends on the order of work-items in a group: look for a missing barrier\n"
      "if that is meant, say so with GPUC_ALLOW_RACES()"},

@@ -27,9 +27,8 @@ static const struct {
     {GPUC_ADVERSE_VALUES,
      "the result depends on what lies around a buffer, between its rows, or in one that was "
      "not filled: look for a stray read"},
-    {GPUC_ADVERSE_LOCAL,
-     "the result depends on what local memory held before the kernel started: look for a part "
-     "that is read before it is written"},
+    {GPUC_ADVERSE_LOCAL, "the result depends on what local memory held before the kernel started: look for a "
+                         "part that is read before it is written, or for a write past its end"},
     {GPUC_ADVERSE_ITEMS,
      "the result depends on the order of work-items in a group: look for a missing barrier\n"
      "if that is meant, say so with GPUC_ALLOW_RACES()"},

@@ -65,6 +65,7 @@ GPUC_TEST(memory, matrices_keep_their_padding)
 /* Poison is put there by the backend's fill. Copied out as bytes, it can be looked at. */
 TEST_IN_BOTH(fills_reach_every_word)
 {
+    GPUC_RUN_ONCE(); /* later runs have other poison */
     enum { COUNT = 16411 };
     gpuc_buffer *poisoned = GPUC_BUFFER(float, COUNT), *seen = GPUC_BUFFER(uint32_t, COUNT);
     GPUC_LAUNCH(CORE("copy_bytes"), gpuc_1d(4 * COUNT), seen, poisoned);
