@@ -1,5 +1,8 @@
 /* The few words of OpenCL C that these kernels use, so that one text is CUDA C++ too. */
 #define AS_CUDA
+/* The usual __global__ holds the word `global`, which is about to mean nothing. */
+#undef __global__
+#define __global__ __attribute__((__global__))
 #define kernel __global__
 #define global
 #define local __shared__
