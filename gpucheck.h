@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3925847563 2172848"
+#define GPUC_CODE_SUM "286766768 2173123"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -20911,7 +20911,7 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
         else if (!copy)
             gpuc_stop(test, "there is no host memory for a copy of %s", text);
         if (!test->stopped && !GPUC_IS_ON_HOST(span->storage)) test->doing = "reading a buffer";
-        if (!test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
+        if (copy && !test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
     }
     const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();
@@ -22563,8 +22563,11 @@ static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context
         return NULL;
     const size_t alignment = GPUC_MAX(session->info.view_alignment, 1), size = storage->element.size;
     const bool is_high = adversity->round == GPUC_ROUND_HIGH;
+    /* A memory checker would blame the test for a misaligned access, before it could be retried. */
+    const bool is_aligned =
+        adversity->is_aligned || gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0;
     /* Elements stay as aligned as their size, in any case. */
-    const size_t unit = is_high && adversity->is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
+    const size_t unit = is_high && is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
     size_t before = gpuc_room_before(test, storage),
            after = GPUC_ROUND_UP_TO(storage->bytes + storage->overread[1], unit) - storage->bytes;
     /* An empty buffer's address is the fence itself, unless kernels need a view, which takes a byte. */

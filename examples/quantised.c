@@ -58,16 +58,16 @@ GPUC_TEST(quantised, blocks_are_within_a_step)
 static double dot(const block *row, const float *x, int64_t blocks)
 {
     double sum = 0;
-    for (int64_t k = 0; k < blocks * WEIGHTS; k++)
-        sum += (double)gpuc_from_half(row[k / WEIGHTS].scale) * row[k / WEIGHTS].steps[k % WEIGHTS] *
-               (double)x[k];
+    for (const block *at = row; at < row + blocks; at++)
+        for (int k = 0; k < WEIGHTS; k++)
+            sum += (double)gpuc_from_half(at->scale) * at->steps[k] * (double)*x++;
     return sum;
 }
 
 GPUC_TEST_GRID(quantised, product, "blocks = 1, 7")
 {
-    const int64_t rows = 65, blocks = gpuc_axis_int("blocks"), y_stride = 3;
-    gpuc_buffer *matrix = GPUC_BUFFER(block, rows * blocks), *x = GPUC_BUFFER(float, blocks *WEIGHTS);
+    const int64_t rows = 65, blocks = gpuc_axis_int("blocks"), columns = blocks * WEIGHTS, y_stride = 3;
+    gpuc_buffer *matrix = GPUC_BUFFER(block, rows * blocks), *x = GPUC_BUFFER(float, columns);
     gpuc_buffer *y = GPUC_STRIDED(float, 1, &rows, &y_stride); /* a column: what lies between is guard */
     GPUC_FILL_RANDOM(GPUC_FIELD(matrix, block, scale), 0.001, 0.02);
     GPUC_FILL_RANDOM(GPUC_FIELD(matrix, block, steps), -127, 127);

@@ -170,7 +170,7 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
         else if (!copy)
             gpuc_stop(test, "there is no host memory for a copy of %s", text);
         if (!test->stopped && !GPUC_IS_ON_HOST(span->storage)) test->doing = "reading a buffer";
-        if (!test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
+        if (copy && !test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
     }
     const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();

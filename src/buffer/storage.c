@@ -1,4 +1,6 @@
 #include "src/buffer/storage.h"
+#include "src/os/process.h"
+#include "src/os/valgrind.h"
 #include "src/verify/number.h"
 #include "src/verify/poison.h"
 
@@ -125,8 +127,11 @@ static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context
         return NULL;
     const size_t alignment = GPUC_MAX(session->info.view_alignment, 1), size = storage->element.size;
     const bool is_high = adversity->round == GPUC_ROUND_HIGH;
+    /* A memory checker would blame the test for a misaligned access, before it could be retried. */
+    const bool is_aligned =
+        adversity->is_aligned || gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0;
     /* Elements stay as aligned as their size, in any case. */
-    const size_t unit = is_high && adversity->is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
+    const size_t unit = is_high && is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
     size_t before = gpuc_room_before(test, storage),
            after = GPUC_ROUND_UP_TO(storage->bytes + storage->overread[1], unit) - storage->bytes;
     /* An empty buffer's address is the fence itself, unless kernels need a view, which takes a byte. */

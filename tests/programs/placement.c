@@ -103,7 +103,7 @@ GPUC_TEST(fence, empty_buffers_and_slices_are_arguments)
     gpuc_buffer *empty[] = {named(GPUC_BUFFER(uint8_t, 0)), GPUC_BUFFER_PLAIN(uint8_t, 0),
                             GPUC_BUFFER_FROM(uint8_t, (uint8_t *)NULL, 0), gpuc_slice(x, 1024, 0),
                             gpuc_slice(x, 5, 0)};
-    for (size_t k = 0; k < sizeof empty / sizeof *empty; k++) {
+    for (size_t k = 0; k < 5; k++) {
         GPUC_FILL_RANDOM(empty[k], 0, 9);
         GPUC_EXPECT(GPUC_READ(uint8_t, empty[k]) != NULL);
         GPUC_LAUNCH(GPUC_KERNEL(code, "idle"), gpuc_1d(1), empty[k], y);

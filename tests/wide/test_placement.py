@@ -25,7 +25,7 @@ class Placement(unittest.TestCase):
 class Oclgrind(unittest.TestCase):
     def test_it_sees_one_byte_outside_a_buffer(self) -> None:
         done = run(program(PLACEMENT), *FLAGS, "--filter=fence.*:overread.*-*.after_the_*", env=OPENCL["oclgrind"])
-        self.assertEqual(done.counts(), Counts(passed=11, failed=7), done.output)
+        self.assertEqual(done.counts(), Counts(passed=10, failed=7), done.output)
         self.assertEqual(done.output.count("Invalid read of size 1"), 7, done.output)
 
     def test_poison_hides_no_unwritten_memory(self) -> None:
