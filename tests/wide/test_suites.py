@@ -38,6 +38,8 @@ DRIVER_FAULTS = {
     },
 }
 FLAGS = ["--device=opencl", "--jobs=1"]
+# These rows have 600,000 work-items, which take Oclgrind minutes. Their small rows still run there.
+NOT_LARGE = "--filter=-*.reused_by_an_empty_kernel/1:*.reused_beside_a_workspace/1:*.nans_from_a_guard_on_both_sides/1"
 
 
 class Conformance(unittest.TestCase):
@@ -52,7 +54,8 @@ class Twins(unittest.TestCase):
     def test_each_runtime(self) -> None:
         for name in ["pocl", "pocl7", "intel", "rusticl", "oclgrind"]:
             with self.subTest(name):
-                assert_all_twins_differ(run(broken(), *FLAGS, env=OPENCL[name]), NOT_OPENCL + MAY_SKIP[name])
+                done = run(broken(), *FLAGS, *([NOT_LARGE] if name == "oclgrind" else []), env=OPENCL[name])
+                assert_all_twins_differ(done, NOT_OPENCL + MAY_SKIP[name])
 
     def test_zeros_of_an_earlier_test_do_not_help(self) -> None:
         done = run(broken(), *FLAGS, "--repeat=2", "--filter=*.nothing_written_where_zeros_are_wanted/*")
