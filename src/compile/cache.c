@@ -10,11 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The assembled header has a checksum of its parts. */
-#ifndef GPUC_CODE_SUM
-#define GPUC_CODE_SUM (__DATE__ __TIME__)
-#endif
-
 static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
@@ -29,7 +24,9 @@ static bool gpuc_is_noise(const char *entry)
         "GITLAB_", "ACTIONS_", "JENKINS_", "HUDSON_", "BUILD_", "BUILDKITE", "JOB_", "RUN_", "GIT_",
         "EXECUTOR_NUMBER=", "SLURM", "SUDO_", "INVOCATION_ID=", "JOURNAL_STREAM=", "SYSTEMD_EXEC_PID=",
         "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "NVIDIA-PROCESS-TRACKING", "NV_SANITIZER_",
-        "GPUCHECK_"};
+        "HOSTNAME=", "HOST=", "CONTAINER_", "KUBERNETES_", "NVIDIA_VISIBLE_DEVICES=", "STATS_", "MEMORY_PRESSURE_",
+        "CIRCLE_", "TRAVIS_", "BITBUCKET_", "DRONE_", "AGENT_", "SYSTEM_", "NODE_", "WORKSPACE", "BRANCH_NAME=",
+        "CHANGE_", "STAGE_NAME=", "GPUCHECK_"};
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
@@ -73,7 +70,6 @@ static bool gpuc_make_cache_key(const gpuc_cache_entry *entry, gpuc_digest *key)
     gpuc_digest_add(key, &desc->language, sizeof desc->language);
     gpuc_digest_add(key, desc->code, desc->size);
     gpuc_digest_put(key, desc->options);
-    gpuc_digest_put(key, desc->folder ? desc->folder : "");
     return gpuc_digest_includes(key, desc);
 }
 

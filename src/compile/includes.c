@@ -13,6 +13,7 @@ typedef struct {
     gpuc_names folders;
     gpuc_names files;      /* found so far, by the paths that reached them */
     gpuc_names identities; /* the same files, by the real paths of their folders */
+    bool shows_paths;      /* the code may hold those paths, so it differs from one checkout to another */
 } gpuc_include_scan;
 
 static bool gpuc_option_may_name_file(const char *word)
@@ -28,6 +29,8 @@ static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
     bool known = gpuc_parse_options(options, &words, NULL) == GPUC_OK;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
+        scan->shows_paths |= gpuc_starts_with(word, "-g") || strcmp(word, "-G") == 0 ||
+                             strstr(word, "debug") || gpuc_ends_with(word, "info");
         if (gpuc_starts_with(word, "-I"))
             gpuc_add_word(&scan->folders, word + 2);
         else if (!gpuc_starts_with(word, "-D") && !gpuc_starts_with(word, "-U"))
@@ -49,11 +52,12 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, con
         gpuc_text_printf(&identity, "/%s", gpuc_path_name(path));
         free(parent);
     }
-    if (identity.size && !gpuc_is_listed(&scan->identities, identity.data)) {
+    const size_t index = identity.size ? gpuc_word_index(&scan->identities, identity.data) : SIZE_MAX;
+    if (index == scan->identities.count) {
         gpuc_add_word(&scan->files, path);
         gpuc_add_word(&scan->identities, identity.data);
     }
-    gpuc_digest_put(scan->digest, gpuc_text_string(&identity));
+    gpuc_digest_add(scan->digest, &index, sizeof index);
     gpuc_text_free(&identity);
     free(path);
 }
@@ -138,6 +142,7 @@ static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t siz
     static const char *const directives[] = {"include", "import", "embed"};
     char *text = gpuc_spliced_copy(code, size), *folder = path ? gpuc_path_folder(path) : NULL;
     bool followed = true;
+    scan->shows_paths |= strstr(text, "_FILE") || strstr(text, "assert");
     for (size_t i = 0; i < GPUC_COUNT_OF(unknowable); i++)
         followed = followed && !strstr(text, unknowable[i]);
     for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
@@ -154,6 +159,8 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
     gpuc_include_scan scan = GPUC_ZEROED;
     gpuc_text text = GPUC_ZEROED;
     scan.digest = digest;
+    /* The symbols of unnamed namespaces are made from the source's path. */
+    scan.shows_paths = desc->language == GPUC_CUDA_CPP;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
     bool followed = gpuc_scan_options(&scan, desc->options);
     gpuc_scan_environment(&scan);
@@ -168,6 +175,9 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
                    gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
         gpuc_digest_add(digest, text.data, text.size);
     }
+    if (desc->folder) gpuc_digest_put(digest, scan.shows_paths ? desc->folder : "");
+    for (size_t i = 0; scan.shows_paths && i < scan.files.count; i++)
+        gpuc_digest_put(digest, scan.identities.items[i]);
     gpuc_text_free(&text);
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);

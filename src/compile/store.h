@@ -5,6 +5,11 @@
 #include "src/base/hash.h"
 #include "src/base/text.h"
 
+/* The assembled header has a checksum of its parts. */
+#ifndef GPUC_CODE_SUM
+#define GPUC_CODE_SUM (__DATE__ __TIME__)
+#endif
+
 typedef struct {
     bool is_off;
     const char *folder; /* NULL for the usual one */

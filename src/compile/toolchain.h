@@ -1,5 +1,6 @@
 /* Notices changes to the files of drivers and compilers. A driver loads some libraries late, and unloads
- * others again, so whole folders count: each that a library was loaded from, and each on the search paths. */
+ * others again, so whole folders count: each that a library was loaded from, and each on the search paths.
+ * Files count by their contents, so that a copy of the machine has the same state. */
 #ifndef GPUC_COMPILE_TOOLCHAIN_H
 #define GPUC_COMPILE_TOOLCHAIN_H
 

@@ -8,7 +8,7 @@
 /* Times are in nanoseconds since 1970. No program can set `changed` back. */
 typedef struct {
     int64_t size, written, changed;
-    uint64_t number;
+    uint64_t number, is_program;
 } gpuc_file_stamp;
 
 /* Follows links. Zeros if there is no such file. */

@@ -29,6 +29,7 @@ gpuc_file_stamp gpuc_os_stamp(const char *path)
     stamp.written = GPUC_FILE_TIME(status, m);
     stamp.changed = GPUC_FILE_TIME(status, c);
     stamp.number = status.st_ino;
+    stamp.is_program = (status.st_mode & S_IXUSR) != 0;
     return stamp;
 }
 
