@@ -1077,6 +1077,8 @@ typedef struct {
      * that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C itself. */
     gpuc_status (*disturb)(void *context, void *queue, void *kernel, const gpuc_launch_desc *desc,
                            const gpuc_disturbance *how, gpuc_log *log);
+    /* Fills in those of a kernel's `pointees` that take a compile, once a test needs them. May be NULL. */
+    gpuc_status (*find_pointees)(void *kernel, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
@@ -2159,7 +2161,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "286766768 2173123"
+#define GPUC_CODE_SUM "289755569 2181923"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2738,7 +2740,7 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 /* Times are in nanoseconds since 1970. No program can set `changed` back. */
 typedef struct {
     int64_t size, written, changed;
-    uint64_t number;
+    uint64_t number, is_program;
 } gpuc_file_stamp;
 
 /* Follows links. Zeros if there is no such file. */
@@ -2785,6 +2787,7 @@ gpuc_file_stamp gpuc_os_stamp(const char *path)
     stamp.written = GPUC_FILE_TIME(status, m);
     stamp.changed = GPUC_FILE_TIME(status, c);
     stamp.number = status.st_ino;
+    stamp.is_program = (status.st_mode & S_IXUSR) != 0;
     return stamp;
 }
 
@@ -10980,7 +10983,8 @@ GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const v
 
 /* ==== src/compile/toolchain.h ==== */
 /* Notices changes to the files of drivers and compilers. A driver loads some libraries late, and unloads
- * others again, so whole folders count: each that a library was loaded from, and each on the search paths. */
+ * others again, so whole folders count: each that a library was loaded from, and each on the search paths.
+ * Files count by their contents, so that a copy of the machine has the same state. */
 
 /* After a folder's name: every file below it counts. */
 #define GPUC_WHOLE_TREE "/..all"
@@ -15343,6 +15347,7 @@ typedef struct {
     size_t parameter_count;
     bool knows_svm; /* it has been given a list of SVM allocations */
     bool is_stale;  /* `native` may hold arguments that the running test has not set */
+    bool may_probe; /* the typedefs that its parameters point to have not been resolved yet */
 } gpuc_cl_kernel;
 
 /* A program's writable variables. OpenCL has no call that reaches them, so a program that has any is built
@@ -15389,6 +15394,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const c
 /* Gives the kernel a new cl_kernel, with no arguments. */
 GPUC_INTERNAL gpuc_status gpuc_cl_renew_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_find_pointees(void *kernel, gpuc_log *log);
 
 /* Sets the variables' `names` and `all_named`. Some names may turn out to be a function's own. */
 GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gpuc_log *log);
@@ -15475,7 +15481,7 @@ static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache
     if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
         /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
          * and the largest do without. */
-        exports = exports && program->kernel_names.count <= (is_new ? 8U : 12U);
+        exports = exports && program->kernel_names.count <= (is_new ? 4U : 12U);
         gpuc_cl_query query = {device, GPUC_CL_OF_BUILD, native, 0, GPUC_OK, log};
         if (device->runtime.quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES &&
             device->info.capabilities & GPUC_DEVICE_GLOBALS)
@@ -16703,6 +16709,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_set_arguments,
         gpuc_cl_is_stalled,
         NULL, /* disturb */
+        gpuc_cl_find_pointees,
     };
     return &backend;
 }
@@ -16949,6 +16956,14 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     return GPUC_OK;
 }
 
+gpuc_status gpuc_cl_find_pointees(void *kernel, gpuc_log *log)
+{
+    gpuc_cl_kernel *own = (gpuc_cl_kernel *)kernel;
+    if (!own->may_probe) return GPUC_OK;
+    own->may_probe = false;
+    return gpuc_cl_resolve_named_types(own, log);
+}
+
 /* OpenCL 1.1 has no query for this, but what clSetKernelArg refuses tells pointers from values, and sizes. */
 static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
 {
@@ -17016,7 +17031,11 @@ gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
         if (program->is_as_written)
             GPUC_CL_TRY(gpuc_cl_add_signature(program, kernel->native, kernel->name, NULL, log));
         GPUC_CL_TRY(gpuc_cl_read_signature(kernel, log));
-        return program->is_as_written ? GPUC_OK : gpuc_cl_resolve_named_types(kernel, log);
+        kernel->may_probe = !program->is_as_written;
+        /* A value's type is needed in any case, and one probe finds the pointees too. */
+        for (size_t i = 0; i < kernel->parameter_count; i++)
+            if (gpuc_cl_is_unresolved(&kernel->parameters[i])) return gpuc_cl_find_pointees(kernel, log);
+        return GPUC_OK;
     }
     kernel->is_stale = !program->is_as_written;
     for (uint32_t i = 0; kernel->is_stale && i < kernel->parameter_count; i++)
@@ -17969,6 +17988,11 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
 
 /* ==== src/compile/store.h ==== */
 /* The cache's folder, which holds checksummed entries by key. Any failure there is only a miss. */
+
+/* The assembled header has a checksum of its parts. */
+#ifndef GPUC_CODE_SUM
+#define GPUC_CODE_SUM (__DATE__ __TIME__)
+#endif
 
 typedef struct {
     bool is_off;
@@ -19379,6 +19403,8 @@ GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
 /* Takes the vendor's handle of a kernel. It lasts until the test ends, in a program that has no code. */
 GPUC_INTERNAL gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native);
+/* Completes the kernel's `info.pointees`, which twins and piglit's files do without. */
+GPUC_INTERNAL bool gpuc_find_pointees(const gpuc_built_kernel *kernel);
 /* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 
@@ -23688,16 +23714,11 @@ bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info)
 /* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
  * folder that some compiler might search. */
 
-/* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
- * time, a file that a macro names, or an option that may name a file. */
+/* Adds each such file's text and place in the search, and where the code may hold paths, those and the source's
+ * folder. False if the result of a compile may depend on more than that: the time, a file that a macro names, or an option that may name a file. */
 GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
 
 /* ==== src/compile/cache.c ==== */
-/* The assembled header has a checksum of its parts. */
-#ifndef GPUC_CODE_SUM
-#define GPUC_CODE_SUM (__DATE__ __TIME__)
-#endif
-
 static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
@@ -23712,7 +23733,9 @@ static bool gpuc_is_noise(const char *entry)
         "GITLAB_", "ACTIONS_", "JENKINS_", "HUDSON_", "BUILD_", "BUILDKITE", "JOB_", "RUN_", "GIT_",
         "EXECUTOR_NUMBER=", "SLURM", "SUDO_", "INVOCATION_ID=", "JOURNAL_STREAM=", "SYSTEMD_EXEC_PID=",
         "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "NVIDIA-PROCESS-TRACKING", "NV_SANITIZER_",
-        "GPUCHECK_"};
+        "HOSTNAME=", "HOST=", "CONTAINER_", "KUBERNETES_", "NVIDIA_VISIBLE_DEVICES=", "STATS_", "MEMORY_PRESSURE_",
+        "CIRCLE_", "TRAVIS_", "BITBUCKET_", "DRONE_", "AGENT_", "SYSTEM_", "NODE_", "WORKSPACE", "BRANCH_NAME=",
+        "CHANGE_", "STAGE_NAME=", "GPUCHECK_"};
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
@@ -23756,7 +23779,6 @@ static bool gpuc_make_cache_key(const gpuc_cache_entry *entry, gpuc_digest *key)
     gpuc_digest_add(key, &desc->language, sizeof desc->language);
     gpuc_digest_add(key, desc->code, desc->size);
     gpuc_digest_put(key, desc->options);
-    gpuc_digest_put(key, desc->folder ? desc->folder : "");
     return gpuc_digest_includes(key, desc);
 }
 
@@ -24827,6 +24849,7 @@ typedef struct {
     gpuc_names folders;
     gpuc_names files;      /* found so far, by the paths that reached them */
     gpuc_names identities; /* the same files, by the real paths of their folders */
+    bool shows_paths;      /* the code may hold those paths, so it differs from one checkout to another */
 } gpuc_include_scan;
 
 static bool gpuc_option_may_name_file(const char *word)
@@ -24842,6 +24865,8 @@ static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
     bool known = gpuc_parse_options(options, &words, NULL) == GPUC_OK;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
+        scan->shows_paths |= gpuc_starts_with(word, "-g") || strcmp(word, "-G") == 0 ||
+                             strstr(word, "debug") || gpuc_ends_with(word, "info");
         if (gpuc_starts_with(word, "-I"))
             gpuc_add_word(&scan->folders, word + 2);
         else if (!gpuc_starts_with(word, "-D") && !gpuc_starts_with(word, "-U"))
@@ -24863,11 +24888,12 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, con
         gpuc_text_printf(&identity, "/%s", gpuc_path_name(path));
         free(parent);
     }
-    if (identity.size && !gpuc_is_listed(&scan->identities, identity.data)) {
+    const size_t index = identity.size ? gpuc_word_index(&scan->identities, identity.data) : SIZE_MAX;
+    if (index == scan->identities.count) {
         gpuc_add_word(&scan->files, path);
         gpuc_add_word(&scan->identities, identity.data);
     }
-    gpuc_digest_put(scan->digest, gpuc_text_string(&identity));
+    gpuc_digest_add(scan->digest, &index, sizeof index);
     gpuc_text_free(&identity);
     free(path);
 }
@@ -24952,6 +24978,7 @@ static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t siz
     static const char *const directives[] = {"include", "import", "embed"};
     char *text = gpuc_spliced_copy(code, size), *folder = path ? gpuc_path_folder(path) : NULL;
     bool followed = true;
+    scan->shows_paths |= strstr(text, "_FILE") || strstr(text, "assert");
     for (size_t i = 0; i < GPUC_COUNT_OF(unknowable); i++)
         followed = followed && !strstr(text, unknowable[i]);
     for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
@@ -24968,6 +24995,8 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
     gpuc_include_scan scan = GPUC_ZEROED;
     gpuc_text text = GPUC_ZEROED;
     scan.digest = digest;
+    /* The symbols of unnamed namespaces are made from the source's path. */
+    scan.shows_paths = desc->language == GPUC_CUDA_CPP;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
     bool followed = gpuc_scan_options(&scan, desc->options);
     gpuc_scan_environment(&scan);
@@ -24982,6 +25011,9 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
                    gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
         gpuc_digest_add(digest, text.data, text.size);
     }
+    if (desc->folder) gpuc_digest_put(digest, scan.shows_paths ? desc->folder : "");
+    for (size_t i = 0; scan.shows_paths && i < scan.files.count; i++)
+        gpuc_digest_put(digest, scan.identities.items[i]);
     gpuc_text_free(&text);
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);
@@ -25995,7 +26027,102 @@ bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
 }
 
 /* ==== src/compile/toolchain.c ==== */
-enum { GPUC_MOST_TREE_FILES = 20000 };
+enum { GPUC_MOST_TREE_FILES = 20000, GPUC_MOST_REMEMBERED = 2048 };
+enum { GPUC_PIECE_BYTES = 64 << 10, GPUC_PIECE_LANES = 32, GPUC_ELF_NOTE_BYTES = 4096 };
+
+/* Reading the tools takes too long for every run. So the store has a list of pairs of digests: one of some
+ * files' stamps, and one of what those files held. A process reads it once, and adds what it learns. */
+static struct {
+    gpuc_text pairs;
+    size_t stored_size; /* the rest is new */
+} gpuc_tool_memory;
+
+static gpuc_digest gpuc_tool_memory_key(void)
+{
+    gpuc_digest key = GPUC_ZEROED;
+    gpuc_digest_put(&key, GPUC_CODE_SUM);
+    return key;
+}
+
+static bool gpuc_recall_contents(gpuc_digest stamps, gpuc_digest *contents)
+{
+    gpuc_text *pairs = &gpuc_tool_memory.pairs;
+    if (!pairs->size && gpuc_store_read(gpuc_tool_memory_key(), pairs))
+        gpuc_tool_memory.stored_size = pairs->size;
+    for (size_t end = pairs->size; end; end -= 2 * sizeof stamps) {
+        if (memcmp(pairs->data + end - 2 * sizeof stamps, &stamps, sizeof stamps) != 0) continue;
+        memcpy(contents, pairs->data + end - sizeof stamps, sizeof stamps);
+        return true;
+    }
+    return false;
+}
+
+static void gpuc_remember_contents(gpuc_digest stamps, gpuc_digest contents)
+{
+    const gpuc_digest pair[] = {stamps, contents};
+    gpuc_text_append(&gpuc_tool_memory.pairs, pair, sizeof pair);
+}
+
+/* Keeps the latest of what other processes have stored meanwhile. */
+static void gpuc_store_tool_memory(void)
+{
+    const gpuc_text *pairs = &gpuc_tool_memory.pairs;
+    const size_t known = gpuc_tool_memory.stored_size;
+    if (pairs->size == known) return;
+    gpuc_text all = GPUC_ZEROED, latest = GPUC_ZEROED;
+    gpuc_store_read(gpuc_tool_memory_key(), &all);
+    gpuc_text_append(&all, pairs->data + known, pairs->size - known);
+    const size_t size = GPUC_MIN(all.size, 2 * sizeof(gpuc_digest) * GPUC_MOST_REMEMBERED);
+    gpuc_text_append(&latest, all.data + all.size - size, size);
+    gpuc_store_write(gpuc_tool_memory_key(), &latest);
+    gpuc_text_free(&all);
+    gpuc_tool_memory.stored_size = pairs->size;
+}
+
+/* Many times as fast as gpuc_digest_add, since the lanes do not wait for each other. */
+GPUC_BEGIN_OPTIMISED
+static void gpuc_fold_piece(uint64_t *lanes, const uint64_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = lanes[i % GPUC_PIECE_LANES] + words[i] + GPUC_MIX_STEP;
+        GPUC_STIR(bits);
+        lanes[i % GPUC_PIECE_LANES] = bits;
+    }
+}
+GPUC_END_OPTIMISED
+
+/* A build id is the linker's hash of its output. It lies in a note of type 3, after the program headers. */
+static bool gpuc_has_build_id(const char *start, size_t size)
+{
+    if (size < GPUC_ELF_NOTE_BYTES || memcmp(start, "\177ELF", 4) != 0) return false;
+    for (size_t at = 0; at < GPUC_ELF_NOTE_BYTES; at += 4)
+        if (memcmp(start + at, "\3\0\0\0GNU", 8) == 0) return true;
+    return false;
+}
+
+/* The digest of a file's bytes. Unless `whole`, the first piece is enough if it has a build id. `stamps`
+ * stands in for a file that cannot be read. */
+static gpuc_digest gpuc_read_tool(const char *path, bool whole, gpuc_digest stamps)
+{
+    uint64_t lanes[GPUC_PIECE_LANES] = {0};
+    gpuc_digest contents = GPUC_ZEROED;
+    FILE *file = gpuc_os_open_file(path, "rb");
+    if (!file) return stamps;
+    char *piece = GPUC_NEW(char, GPUC_PIECE_BYTES);
+    size_t size = gpuc_os_read_bytes(file, piece, GPUC_PIECE_BYTES);
+    const bool goes_on = size == GPUC_PIECE_BYTES && (whole || !gpuc_has_build_id(piece, size));
+    /* Several links may lead to one large library. */
+    if (!goes_on || !gpuc_recall_contents(stamps, &contents)) {
+        for (; size; size = goes_on ? gpuc_os_read_bytes(file, piece, GPUC_PIECE_BYTES) : 0)
+            gpuc_fold_piece(lanes, (const uint64_t *)(void *)piece, (size + 7) / 8);
+        gpuc_digest_add(&contents, lanes, sizeof lanes);
+        if (ferror(file)) contents = stamps;
+        if (goes_on) gpuc_remember_contents(stamps, contents);
+    }
+    fclose(file);
+    free(piece);
+    return contents;
+}
 
 typedef struct {
     char *path;
@@ -26025,23 +26152,41 @@ static bool gpuc_may_be_of_toolchain(const char *name)
            gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas nvcc hipcc", name);
 }
 
-static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
+/* Stamps tell files apart only on one machine: some images give all their files fixed times and inodes. */
+static gpuc_digest gpuc_stamp_tool(gpuc_tool_place *place, const char *path, gpuc_file_stamp *stamp)
 {
-    const gpuc_file_stamp stamp = gpuc_os_stamp(path);
-    gpuc_digest file = GPUC_ZEROED;
-    gpuc_digest_put(&file, gpuc_path_name(path));
-    gpuc_digest_add(&file, &stamp, sizeof stamp);
-    gpuc_digest_join(&place->state, file);
+    const char *host = gpuc_os_variable("HOSTNAME");
+    gpuc_digest stamps = GPUC_ZEROED;
+    *stamp = gpuc_os_stamp(path);
+    gpuc_digest_put(&stamps, host ? host : "");
+    gpuc_digest_add(&stamps, stamp, sizeof *stamp);
     /* Files get their times from a coarser clock, on some file systems in whole seconds. */
-    const int64_t slack = stamp.changed % 1000000000 ? 20000000 : 2000000000;
-    place->is_recent |= stamp.changed + slack >= gpuc_store_opening_time();
+    const int64_t slack = stamp->changed % 1000000000 ? 20000000 : 2000000000;
+    place->is_recent |= stamp->changed + slack >= gpuc_store_opening_time();
+    return stamps;
 }
 
-static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
+/* What a copy of the file would share with it. The real path counts, since a tool finds its parts by that. */
+static gpuc_digest gpuc_identify_tool(const char *path, bool whole, gpuc_digest stamps, gpuc_file_stamp stamp)
 {
-    if (place->is_known) return place->state;
-    place->is_known = true;
+    gpuc_digest identity = GPUC_ZEROED;
+    gpuc_text real = GPUC_ZEROED;
+    if (gpuc_os_path_kind(path) == GPUC_PATH_FILE) {
+        identity = gpuc_read_tool(path, whole, stamps);
+        gpuc_digest_add(&identity, &stamp.size, sizeof stamp.size);
+        gpuc_digest_add(&identity, &stamp.is_program, sizeof stamp.is_program);
+    }
+    gpuc_os_real_path(path, &real);
+    gpuc_digest_put(&identity, gpuc_text_string(&real));
+    gpuc_text_free(&real);
+    return identity;
+}
+
+/* A digest of the place's files, by their stamps or by their contents. */
+static gpuc_digest gpuc_survey_place(gpuc_tool_place *place, bool by_contents)
+{
     const bool is_tree = gpuc_ends_with(place->path, GPUC_WHOLE_TREE);
+    gpuc_digest all = GPUC_ZEROED;
     gpuc_names paths = GPUC_ZEROED;
     *GPUC_PUSH(char *, paths) =
         gpuc_copy_bytes(place->path, strlen(place->path) - (is_tree ? strlen(GPUC_WHOLE_TREE) : 0));
@@ -26049,13 +26194,35 @@ static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
         const char *path = paths.items[i];
         if (is_tree && paths.count >= GPUC_MOST_TREE_FILES) {
             place->is_recent = true; /* as in a loop of links; then nothing is cached */
-        } else if (is_tree || i == 0) {
-            if (!gpuc_list_paths(path, &paths)) gpuc_stamp_tool(place, path);
-        } else if (gpuc_may_be_of_toolchain(gpuc_path_name(path))) {
-            gpuc_stamp_tool(place, path);
+            break;
         }
+        if (is_tree || i == 0 ? gpuc_list_paths(path, &paths) : !gpuc_may_be_of_toolchain(gpuc_path_name(path)))
+            continue;
+        gpuc_file_stamp stamp;
+        gpuc_digest file = gpuc_stamp_tool(place, path, &stamp);
+        if (by_contents) file = gpuc_identify_tool(path, i == 0, file, stamp);
+        gpuc_digest_put(&file, gpuc_path_name(path));
+        gpuc_digest_join(&all, file);
     }
     gpuc_names_free(&paths);
+    gpuc_digest_put(&all, place->path);
+    return all;
+}
+
+static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
+{
+    if (place->is_known) return place->state;
+    place->is_known = true;
+    const gpuc_digest stamps = place->state = gpuc_survey_place(place, false);
+    /* Windows has gigabytes of libraries in one folder, and none has a build id. */
+    if (GPUC_OS_PICK(false, true) || gpuc_recall_contents(stamps, &place->state)) return place->state;
+    const size_t known = gpuc_tool_memory.pairs.size;
+    place->state = gpuc_survey_place(place, true);
+    gpuc_remember_contents(stamps, place->state);
+    /* A file that has just changed can do so again and keep its stamp. */
+    place->is_recent |= !gpuc_digest_equal(gpuc_survey_place(place, false), stamps);
+    if (place->is_recent)
+        gpuc_text_truncate(&gpuc_tool_memory.pairs, GPUC_MAX(known, gpuc_tool_memory.stored_size));
     return place->state;
 }
 
@@ -26082,15 +26249,16 @@ static bool gpuc_is_compiled_kernel(const char *file)
     return is_kernel;
 }
 
-/* Adds the folder of each loaded library, once. A library with an unusual name is added itself, since its
- * folder's state leaves it out. */
-static void gpuc_list_library_places(gpuc_names *places)
+/* Adds the folder of each loaded library, once, and with `themselves` the libraries too, of which every byte
+ * then counts. One with an unusual name stands in place of its folder, whose state leaves it out. */
+static void gpuc_list_library_places(gpuc_names *places, bool themselves)
 {
     gpuc_names files = GPUC_ZEROED;
     gpuc_os_list_libraries(&files);
     for (size_t i = 0; i < files.count; i++) {
         char *place = files.items[i];
         if (gpuc_is_compiled_kernel(place)) continue;
+        if (themselves) gpuc_add_word(places, place);
         const char *name = gpuc_path_name(place);
         if (gpuc_may_be_of_toolchain(name)) place[name - place] = '\0';
         if (!gpuc_is_listed(places, place)) gpuc_add_word(places, place);
@@ -26101,7 +26269,7 @@ static void gpuc_list_library_places(gpuc_names *places)
 void gpuc_toolchain_name(gpuc_digest *digest)
 {
     gpuc_names places = GPUC_ZEROED;
-    gpuc_list_library_places(&places);
+    gpuc_list_library_places(&places, false);
     for (size_t i = 0; i < places.count; i++)
         gpuc_digest_put(digest, places.items[i]);
     gpuc_names_free(&places);
@@ -26112,7 +26280,7 @@ bool gpuc_toolchain_describe(gpuc_text *description)
 {
     static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH"};
     gpuc_names folders = GPUC_ZEROED;
-    gpuc_list_library_places(&folders);
+    gpuc_list_library_places(&folders, true);
     gpuc_add_word(&folders, "/etc/ld.so.cache");
     for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++) {
         const char *list = gpuc_os_variable(variables[i]);
@@ -26130,6 +26298,7 @@ bool gpuc_toolchain_describe(gpuc_text *description)
         gpuc_text_append(description, place->path, strlen(place->path) + 1);
         gpuc_text_append(description, &state, sizeof state);
     }
+    gpuc_store_tool_memory();
     gpuc_text_append(description, "", 1);
     return true;
 }
@@ -26143,6 +26312,7 @@ size_t gpuc_toolchain_check(const char *text)
         if (memcmp(at, &state, sizeof state) != 0) return 0;
         at += sizeof state;
     }
+    gpuc_store_tool_memory();
     return (size_t)(at + 1 - text);
 }
 
@@ -27742,6 +27912,13 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     return NULL;
 }
 
+bool gpuc_find_pointees(const gpuc_built_kernel *kernel)
+{
+    gpuc_context *context = kernel->program->context;
+    return !GPUC_HAS_LATER_SLOT(context->session, find_pointees) ||
+           GPUC_CALL_OR_FAIL(context, find_pointees, kernel->handle);
+}
+
 gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native)
 {
     gpuc_session *session = context->session;
@@ -28469,6 +28646,7 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);
     }
+    if (kernel && !test->mixes_types && !gpuc_find_pointees(kernel)) kernel = NULL;
     if (kernel && gpuc_peek_owned(test, GPUC_OWNED_KERNEL, kernel->test_handle) != kernel)
         kernel->test_handle = gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL);
     gpuc_kernel *handle = kernel ? (gpuc_kernel *)kernel->test_handle : NULL;

@@ -448,6 +448,8 @@ typedef struct {
      * that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C itself. */
     gpuc_status (*disturb)(void *context, void *queue, void *kernel, const gpuc_launch_desc *desc,
                            const gpuc_disturbance *how, gpuc_log *log);
+    /* Fills in those of a kernel's `pointees` that take a compile, once a test needs them. May be NULL. */
+    gpuc_status (*find_pointees)(void *kernel, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's

@@ -51,7 +51,7 @@ static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache
     if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
         /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
          * and the largest do without. */
-        exports = exports && program->kernel_names.count <= (is_new ? 8U : 12U);
+        exports = exports && program->kernel_names.count <= (is_new ? 4U : 12U);
         gpuc_cl_query query = {device, GPUC_CL_OF_BUILD, native, 0, GPUC_OK, log};
         if (device->runtime.quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES &&
             device->info.capabilities & GPUC_DEVICE_GLOBALS)

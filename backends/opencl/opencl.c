@@ -221,6 +221,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_set_arguments,
         gpuc_cl_is_stalled,
         NULL, /* disturb */
+        gpuc_cl_find_pointees,
     };
     return &backend;
 }

@@ -246,6 +246,14 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     return GPUC_OK;
 }
 
+gpuc_status gpuc_cl_find_pointees(void *kernel, gpuc_log *log)
+{
+    gpuc_cl_kernel *own = (gpuc_cl_kernel *)kernel;
+    if (!own->may_probe) return GPUC_OK;
+    own->may_probe = false;
+    return gpuc_cl_resolve_named_types(own, log);
+}
+
 /* OpenCL 1.1 has no query for this, but what clSetKernelArg refuses tells pointers from values, and sizes. */
 static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
 {
@@ -313,7 +321,11 @@ gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
         if (program->is_as_written)
             GPUC_CL_TRY(gpuc_cl_add_signature(program, kernel->native, kernel->name, NULL, log));
         GPUC_CL_TRY(gpuc_cl_read_signature(kernel, log));
-        return program->is_as_written ? GPUC_OK : gpuc_cl_resolve_named_types(kernel, log);
+        kernel->may_probe = !program->is_as_written;
+        /* A value's type is needed in any case, and one probe finds the pointees too. */
+        for (size_t i = 0; i < kernel->parameter_count; i++)
+            if (gpuc_cl_is_unresolved(&kernel->parameters[i])) return gpuc_cl_find_pointees(kernel, log);
+        return GPUC_OK;
     }
     kernel->is_stale = !program->is_as_written;
     for (uint32_t i = 0; kernel->is_stale && i < kernel->parameter_count; i++)

@@ -18,6 +18,7 @@ typedef struct {
     size_t parameter_count;
     bool knows_svm; /* it has been given a list of SVM allocations */
     bool is_stale;  /* `native` may hold arguments that the running test has not set */
+    bool may_probe; /* the typedefs that its parameters point to have not been resolved yet */
 } gpuc_cl_kernel;
 
 /* A program's writable variables. OpenCL has no call that reaches them, so a program that has any is built
@@ -64,6 +65,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const c
 /* Gives the kernel a new cl_kernel, with no arguments. */
 GPUC_INTERNAL gpuc_status gpuc_cl_renew_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_find_pointees(void *kernel, gpuc_log *log);
 
 /* Sets the variables' `names` and `all_named`. Some names may turn out to be a function's own. */
 GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gpuc_log *log);

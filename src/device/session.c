@@ -43,6 +43,13 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     return NULL;
 }
 
+bool gpuc_find_pointees(const gpuc_built_kernel *kernel)
+{
+    gpuc_context *context = kernel->program->context;
+    return !GPUC_HAS_LATER_SLOT(context->session, find_pointees) ||
+           GPUC_CALL_OR_FAIL(context, find_pointees, kernel->handle);
+}
+
 gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native)
 {
     gpuc_session *session = context->session;

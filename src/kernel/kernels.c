@@ -23,6 +23,7 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);
     }
+    if (kernel && !test->mixes_types && !gpuc_find_pointees(kernel)) kernel = NULL;
     if (kernel && gpuc_peek_owned(test, GPUC_OWNED_KERNEL, kernel->test_handle) != kernel)
         kernel->test_handle = gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL);
     gpuc_kernel *handle = kernel ? (gpuc_kernel *)kernel->test_handle : NULL;

@@ -2,13 +2,15 @@
 
 import os
 import re
+import shutil
 import subprocess
+import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support.building import ROOT
-from support.cache import Project, check_edits, look_ups
+from support.cache import BLOCK, Project, check_edits, look_ups
 from support.opencl import faulty_driver
 from support.runtimes import POCL
 
@@ -62,6 +64,34 @@ class Keys(unittest.TestCase):
         project.expect(2, "stale")
         project.expect(2, "hit")
 
+    def test_joined_folders_hit_in_a_fresh_container(self) -> None:
+        driver = faulty_driver("CI_FAULTY_")
+        project = on_faulty_driver(self, '#include "value.h"')
+        installed = Path(self.enterContext(tempfile.TemporaryDirectory())) / driver.name
+        shutil.copy(driver, installed)
+        project.env = {"OCL_ICD_VENDORS": str(installed)}
+        moved = Project(self, '#include "value.h"', project.env)
+        for value in 1, 2:
+            project.write("k/value.h", f"#define VALUE {value}")
+            project.cache = project.folder / f"job {value}"
+            project.expect(value, "miss", HOSTNAME=f"job{value}", GITHUB_RUN_ID=str(value))
+            shutil.copytree(project.cache, moved.cache, dirs_exist_ok=True)
+        installed.unlink()
+        shutil.copy(driver, installed)
+        for value in 1, 2:
+            moved.write("k/value.h", f"#define VALUE {value}")
+            moved.expect(value, "hit", HOSTNAME="fresh", CI_JOB_ID="3")
+        # The same size, time, inode and build id.
+        before = installed.stat()
+        installed.write_bytes(installed.read_bytes().replace(b"GCC: (", b"gcc: ("))
+        os.utime(installed, ns=(before.st_atime_ns, before.st_mtime_ns))
+        moved.expect(2, "stale", HOSTNAME="fresh")
+
+    def test_piglits_files_need_no_probe_of_what_a_pointer_points_to(self) -> None:
+        project = on_faulty_driver(self)
+        project.write("k/k.cl", BLOCK.format("") + "typedef int whole; kernel void k(global whole *out, float x) { *out = 1; }")
+        self.assertNotIn("miss: types", project.expect(1, "miss").output)
+
     def test_a_refusal_is_never_kept(self) -> None:
         project = on_faulty_driver(self)
         self.assertEqual(project.run(CI_FAULTY_NO_BUILDS="1").code, 1)
@@ -89,12 +119,13 @@ class Folder(unittest.TestCase):
             for done in pool.map(lambda _: project.run(), range(8)):
                 done.assert_passed()
         project.expect(1, "hit")
-        cut, flipped = project.entries()
+        cut, flipped, last = project.entries()
         self.assertEqual(cut.parent.stat().st_mode & 0o777, 0o700)
         cut.write_bytes(cut.read_bytes()[:-20])
         content = bytearray(flipped.read_bytes())
         content[-20] ^= 1
         flipped.write_bytes(content)
+        last.write_bytes(b"")
         self.assertEqual(look_ups(project.expect(1, "miss")), {"miss"})
         project.expect(1, "hit")
 

@@ -124,6 +124,85 @@ GPUC_TEST_F(cache, what_cannot_be_known)
         key_of("/* It is important to include this. */ int included;", "-D A=1/2 -U B -cl-std=CL2.0 -w"));
 }
 
+GPUC_TEST_F(cache, another_checkout_counts_only_if_the_code_may_hold_its_path)
+{
+    static const struct {
+        const char *header, *options;
+        gpuc_language language;
+        bool counts;
+    } cases[] = {{"1", "-w", GPUC_OPENCL_C, false},     {"__FILE__", "", GPUC_OPENCL_C, true},
+                 {"assert(0)", "", GPUC_OPENCL_C, true}, {"1", "-g", GPUC_OPENCL_C, true},
+                 {"1", "", GPUC_CUDA_CPP, true}};
+    for (size_t i = 0; i < GPUC_COUNT_OF(cases); i++) {
+        gpuc_digest keys[2] = {{0, 0}, {0, 0}};
+        for (int k = 0; k < 2; k++) {
+            const gpuc_program_desc desc = {cases[i].language, "#include <a.h>", 14, cases[i].options,
+                                            k ? "one" : "other"};
+            save(k ? "one/a.h" : "other/a.h", cases[i].header);
+            GPUC_REQUIRE(gpuc_digest_includes(&keys[k], &desc));
+        }
+        if (gpuc_digest_equal(keys[0], keys[1]) == cases[i].counts) GPUC_FAIL("case %zu", i);
+    }
+}
+
+/* A new file of three pieces and a bit, with a build id unless that is 0, and one byte set. */
+static void save_library(const char *path, char id, size_t place)
+{
+    static char bytes[3 * GPUC_PIECE_BYTES + 3];
+    memset(bytes, 0, sizeof bytes);
+    memcpy(bytes, "\177ELF", 5);
+    if (id) memcpy(bytes + 800, "\3\0\0\0GNU", 8);
+    bytes[808] = id;
+    bytes[sizeof bytes - place] = 1;
+    /* The old file keeps its inode, or the new one might have its very stamp. */
+    static int count;
+    char old[16];
+    snprintf(old, sizeof old, "old%d", count++);
+    rename(path, old);
+    GPUC_EXPECT(gpuc_os_publish_file(path, bytes, sizeof bytes));
+}
+
+/* As a new process would see it. */
+static uint64_t state_of(const char *path)
+{
+    gpuc_tool_place place = {gpuc_copy_string(path), {0, 0}, false, false, false};
+    const size_t remembered = gpuc_tool_memory.pairs.size;
+    const uint64_t state = gpuc_tool_place_state(&place).low;
+    GPUC_EXPECT_EQ(gpuc_tool_memory.pairs.size, remembered); /* since these files have just changed */
+    free(place.path);
+    return state;
+}
+
+GPUC_TEST_F(cache, tools_count_by_their_contents)
+{
+    static const struct {
+        const char *place; /* a loaded library is a place of its own */
+        char id, later_id;
+        size_t later_byte;
+        bool is_noticed;
+    } cases[] = {{"lib", 0, 0, 1, false},      {"lib", 1, 1, 1, false},        {"lib/a.so", 1, 1, 1, false},
+                 {"lib", 1, 2, 1, true},       {"lib", 0, 0, 2, true},         {"lib", 0, 0, 1 + 256, true},
+                 {"lib/a.so", 1, 1, 2, true}, {"lib/a.so", 1, 1, 99999, true}};
+    for (size_t i = 0; i < GPUC_COUNT_OF(cases); i++) {
+        save_library("lib/a.so", cases[i].id, 1);
+        const uint64_t before = state_of(cases[i].place);
+        save_library("lib/a.so", cases[i].later_id, cases[i].later_byte);
+        if ((state_of(cases[i].place) != before) != cases[i].is_noticed) GPUC_FAIL("case %zu", i);
+    }
+}
+
+GPUC_TEST_F(cache, a_tool_counts_by_where_it_lies_and_whether_it_can_run)
+{
+    save("one/clang", "the same");
+    save("other/clang", "the same");
+    GPUC_REQUIRE(gpuc_os_make_folder("bin") && symlink("../one/clang", "bin/clang") == 0);
+    const uint64_t first = state_of("bin");
+    GPUC_REQUIRE(remove("bin/clang") == 0 && symlink("../other/clang", "bin/clang") == 0);
+    const uint64_t second = state_of("bin");
+    GPUC_REQUIRE(chmod("other/clang", 0700) == 0);
+    GPUC_EXPECT(first != second && state_of("bin") != second);
+}
+
 static gpuc_digest numbered(uint64_t number)
 {
     const gpuc_digest key = {number, 0};

@@ -29,7 +29,7 @@ class OpenCl(unittest.TestCase):
                 (drivers / "old").mkdir()
                 (drivers / "old" / "link").symlink_to(project.folder / "precious")
                 (drivers / "old" / "code").write_bytes(bytes(1000 << 10))
-                project.expect(1, "miss", HOSTNAME="another")
+                project.expect(1, "miss", LANGUAGE="another")
                 project.expect(1, "unused", "--no-cache")
                 files = [path for top in (home, project.cache) for path in top.rglob("*") if path.is_file()]
                 self.assertLessEqual(sum(path.stat().st_size for path in files), 1 << 20)
@@ -45,7 +45,7 @@ class OpenCl(unittest.TestCase):
         project.expect(1, "hit", POCL_KERNEL_CACHE="0")
 
     def test_pocl_exports_a_larger_program_when_it_comes_up_again(self) -> None:
-        more = "".join(f"kernel void k{i}(void) {{}}\n" for i in range(8))
+        more = "".join(f"kernel void k{i}(void) {{}}\n" for i in range(4))
         project = Project(self, f"#define VALUE 1\n{more}")
         sizes = []
         for outcome in ("miss", "hit", "hit"):
