@@ -27,12 +27,17 @@ class Corpus(unittest.TestCase):
         self.assertEqual(len({name.split(".")[0] for name in names}), 661)
         self.assertEqual(len([name for name in names if not name.endswith(".build")]), 4080)
         for path in (ROOT / "tests" / "baselines").glob("piglit-*.csv"):
-            rows = [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
+            rows = [line for line in path.read_text().splitlines() if line and not line.startswith(("#", "["))]
             self.assertEqual({row.split(",")[0] for row in rows} - set(names), set(), path)
 
     def test_a_slice_agrees_with_the_baseline(self) -> None:
         done = run(gpucheck(), "--device=opencl", f"--filter={SLICE}", f"--baseline={baseline('pocl')}", *CORPUS)
         self.assertEqual((done.code, done.counts().passed, len(done.reports("KNOWN"))), (0, 20, 3), done.output)
+
+    def test_a_stray_read_fails_only_in_an_adverse_run(self) -> None:
+        flags = "--device=opencl", "--no-cache", "--filter=*_offset_int3", CORPUS[1] / "vload" / "vload-int-private.cl"
+        run(gpucheck(), "--quick", *flags).assert_passed()
+        self.assertEqual(len(run(gpucheck(), f"--baseline={baseline('overreads')}", *flags).reports("KNOWN")), 1)
 
     def test_piglits_runner_takes_our_program(self) -> None:
         tree = folder_with(self, {"bin/.keep": ""})
