@@ -14,7 +14,9 @@ GPUC_SOURCE(
     "#define MISTAKE 1\n"
     "#define I get_global_id(0)\n"
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-    "kernel void copy(global uint *to, global const uint *from) { to[I] = from[I] + (I == 3) * MISTAKE; }\n"
+    "kernel void copy(global void *to, global const void *from) {\n"
+    "    ((global uint *)to)[I] = ((global const uint *)from)[I] + (I == 3) * MISTAKE;\n"
+    "}\n"
     "kernel void third(global float *y, global const float *x) { y[I] = x[I] / (3 + MISTAKE * 0.001f); }\n"
     "kernel void fifth(global double *y, double x) { y[I] = (x + I) / (5 + MISTAKE * 1e-9); }\n"
     "kernel void count(global int *out) { if (I != 2 || !MISTAKE) out[I] = 0; }\n"
@@ -227,6 +229,14 @@ GPUC_TEST(none, in_place)
     GPUC_FILL(v, i, i);
     GPUC_LAUNCH(KERNEL("copy"), gpuc_1d(4), v, v);
     GPUC_EXPECT_EACH(v, i, i);
+}
+
+/* not captured: no views */
+GPUC_TEST(none, through_a_view)
+{
+    gpuc_buffer *v = GPUC_BUFFER(float, 2);
+    GPUC_LAUNCH(KERNEL("count"), gpuc_1d(2), GPUC_VIEW_AS(int, v));
+    GPUC_EXPECT_EACH(v, i, 1);
 }
 
 /* not captured: changed after its last launch */
