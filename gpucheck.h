@@ -1831,7 +1831,8 @@ GPUC_API gpuc_function gpuc_symbol(const char *name);
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
-#define GPUC_IMPL_SYMBOL(function) gpuc_symbol(#function)
+#define GPUC_IMPL_SYMBOL(function) gpuc_impl_symbol(GPUC_HERE, #function)
+GPUC_API gpuc_function gpuc_impl_symbol(const char *file, int line, const char *name);
 GPUC_API bool gpuc_impl_needs_version(const char *file, int line, int64_t major, int64_t minor);
 GPUC_API bool gpuc_impl_check_call(const char *file, int line, bool required, int64_t got, int64_t want,
                                    const char *text);
@@ -2161,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "289755569 2181923"
+#define GPUC_CODE_SUM "2380916145 2184880"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3905,11 +3906,12 @@ typedef struct {
  * can be had, and waits for them all. */
 GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
-/* Marks the threads that exist now as the program's or a driver's own, which are never waited for. */
+/* Marks the threads that exist now as the program's or a driver's own. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);
 /* Waits until each other thread has ended, or waits with no time limit for another to wake it, as a pool's
  * idle threads do. With `sleepers_only`, any wait but a plain sleep counts as idle. */
-GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only);
+GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only,
+                                         bool even_ignored_ones);
 
 #if !defined(_WIN32)
 
@@ -3946,9 +3948,9 @@ void gpuc_os_ignore_threads(void)
     gpuc_os_list_folder("/proc/self/task", &gpuc_ignored_threads);
 }
 
-static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
+static bool gpuc_thread_is_busy(const char *id, bool sleepers_only, bool even_if_ignored)
 {
-    for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
+    for (size_t i = 0; !even_if_ignored && i < gpuc_ignored_threads.count; i++)
         if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
     gpuc_text path = gpuc_new_text("/proc/self/task/%s/syscall", id), call = GPUC_ZEROED;
     /* The file says "running", or gives the number of a system call and its arguments. A futex's fourth is
@@ -3965,7 +3967,7 @@ static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
     return number != SYS_futex || argument;
 }
 
-void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
+void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only, bool even_ignored_ones)
 {
     const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
     /* Two scans must find all threads idle, since during one a thread may wake another and then end. */
@@ -3974,7 +3976,7 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
         gpuc_os_list_folder("/proc/self/task", &threads);
         quiet++;
         for (size_t i = 0; i < threads.count && quiet; i++)
-            if (gpuc_thread_is_busy(threads.items[i], sleepers_only)) quiet = 0;
+            if (gpuc_thread_is_busy(threads.items[i], sleepers_only, even_ignored_ones)) quiet = 0;
         gpuc_names_free(&threads);
         if (!quiet) poll(NULL, 0, 2);
     }
@@ -19594,9 +19596,10 @@ typedef struct {
     uint64_t seed;
     uint64_t random_fills, agreements;
 
-    gpuc_place place;      /* of the operation under way */
-    gpuc_place last_place; /* the last line of the test's own that is known */
-    const char *doing;     /* names that operation in a driver's failure: "the launch" */
+    gpuc_place place;        /* of the operation under way */
+    gpuc_place last_place;   /* the last line of the test's own that is known */
+    const char *last_native; /* the function that its last GPUC_NATIVE named, or NULL */
+    const char *doing;       /* names that operation in a driver's failure: "the launch" */
 
     uint64_t failures, reported;
     bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
@@ -19638,6 +19641,12 @@ GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const 
 GPUC_INTERNAL void gpuc_leave(void);
 /* Whether device operations may go on. Asking stops a host test. */
 GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
+/* Whether the test's own work has stopped moving for this long, as behind a user event. */
+GPUC_INTERNAL bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds);
+/* The same, in short, before a wait that can be left out. */
+GPUC_INTERNAL bool gpuc_seems_gated(gpuc_running *test);
+/* Whether a test that has ended had a native handle, so that the driver may still call it back. */
+GPUC_INTERNAL bool gpuc_callbacks_may_come(void);
 
 GPUC_INTERNAL void gpuc_begin_running(gpuc_running *test);
 /* Call it with the lock held. It drops all that the test owns, last first. */
@@ -28179,7 +28188,7 @@ GPUC_INTERNAL const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, siz
 
 /* Says why no kernel in the current queue could take the span, or gives NULL. */
 GPUC_INTERNAL const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span);
-/* The vendor's handle, for the test; or NULL with the test stopped. */
+/* The vendor's handle, for the test; or NULL with the test stopped. gpuc_finish_for_handles comes next. */
 GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
 
 /* The best way with such a slice: moves its storage into memory that kernels get by address, if the device
@@ -28563,6 +28572,8 @@ void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_pro
 
 /* From here on the test can use the device without gpucheck's knowledge. */
 GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
+/* Waits for what gpucheck has queued, such as poison, since the test may use a handle in any queue. */
+GPUC_INTERNAL void gpuc_finish_for_handles(gpuc_running *test);
 
 /* ==== src/kernel/globals.c ==== */
 /* Buffers that stand for device memory that gpucheck did not make: a variable of a program, or the test's
@@ -28716,11 +28727,11 @@ void gpuc_impl_prefer_cache(const char *file, int line, gpuc_kernel *kernel, gpu
 }
 
 /* ==== src/kernel/printed.h ==== */
-/* GPUC_EXPECT_PRINTED. Drivers print to standard output, so that is diverted before a kernel can print. A
- * crash loses what is diverted, so this is done only in a program that has such a check. */
+/* GPUC_EXPECT_PRINTED. Drivers print to standard output, so that is diverted before a kernel can print. That
+ * delays the output, and a kill loses it, so it is done only in a program that has such a check. */
 
-/* Call it before this code can run. NULL stands for whatever the test may launch by itself. */
-GPUC_INTERNAL void gpuc_watch_output(gpuc_running *test, const gpuc_code *code);
+/* Call it before this program can run. NULL stands for whatever the test may launch by itself. */
+GPUC_INTERNAL void gpuc_watch_output(gpuc_running *test, const gpuc_program *program);
 
 /* ==== src/kernel/range.h ==== */
 /* Turns a range, as a test gives it, into one that a backend can launch. */
@@ -28889,7 +28900,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     if (!gpuc_resolve_range(test, call->kernel, range, &desc) || !gpuc_check_arguments(test, call)) return;
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
-    gpuc_watch_output(test, &call->kernel->program->code);
+    gpuc_watch_output(test, call->kernel->program);
     gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
@@ -28960,6 +28971,7 @@ static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
             argument->value ? memcpy(gpuc_own_memory(test, argument->size), argument->value, argument->size)
                             : (void *)&argument->handle;
     }
+    gpuc_finish_for_handles(test);
     call->kernel->program->given_out = true;
     if (!test->stopped) gpuc_set_arguments(test->queue->context, call->kernel->handle, passed, call->count);
     return pointers;
@@ -29045,6 +29057,16 @@ void gpuc_go_native(gpuc_running *test)
     gpuc_activate(test->queue->context);
 }
 
+void gpuc_finish_for_handles(gpuc_running *test)
+{
+    const bool was_gated = test->has_stalled;
+    if (!(test->queue->busy || test->queue->context->queue.busy) || !gpuc_seems_gated(test))
+        gpuc_finish_others(test->session, NULL);
+    else if (!was_gated)
+        gpuc_note(test, "a queue seems to wait for a user event, so a handle is given before gpucheck's own "
+                        "commands have run\nuse it only in that queue, or take it before the queue is gated");
+}
+
 /* A stopped test gets real handles too, since the vendor calls that follow in its body still run. */
 static gpuc_running *gpuc_enter_native(void)
 {
@@ -29055,9 +29077,9 @@ static gpuc_running *gpuc_enter_native(void)
 }
 
 /* For a look-up, which a driver's callback may need while another thread waits for the device. */
-static gpuc_running *gpuc_enter_look_up(void)
+static gpuc_running *gpuc_enter_look_up(const char *file, int line)
 {
-    gpuc_running *test = gpuc_enter_host(NULL, 0);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (test && !test->native) {
         gpuc_leave();
         return gpuc_enter_native();
@@ -29071,7 +29093,7 @@ static gpuc_running *gpuc_enter_look_up(void)
 
 static void *gpuc_native_handle(gpuc_handle_kind kind)
 {
-    const gpuc_running *test = gpuc_enter_look_up();
+    const gpuc_running *test = gpuc_enter_look_up(NULL, 0);
     void *handle = NULL;
     if (test) {
         void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
@@ -29107,6 +29129,7 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
     gpuc_running *test = gpuc_enter_native();
     gpuc_span *span = gpuc_find_any_span(test, buffer, "what gpuc_native_buffer was given");
     void *handle = span && span->storage && !span->storage->freed ? gpuc_give_out(test, span) : NULL;
+    if (handle && !GPUC_IS_ON_HOST(span->storage)) gpuc_finish_for_handles(test);
     if (handle) gpuc_delay_queue(test->queue);
     gpuc_leave();
     return handle;
@@ -29117,7 +29140,8 @@ static void *gpuc_native_code(gpuc_kernel *kernel, gpuc_handle_kind kind, const 
     gpuc_running *test = gpuc_enter_native();
     const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, text);
     void *handle = NULL;
-    if (built && gpuc_finish_others(test->session, NULL)) {
+    if (built) {
+        gpuc_finish_for_handles(test);
         built->program->given_out = true;
         handle = gpuc_vendor_handle(test->session, kind,
                                     kind == GPUC_HANDLE_KERNEL ? built->handle : built->program->handle);
@@ -29154,9 +29178,10 @@ static int gpuc_missing_function(void)
     return -1;
 }
 
-gpuc_function gpuc_symbol(const char *name)
+gpuc_function gpuc_impl_symbol(const char *file, int line, const char *name)
 {
-    gpuc_running *test = gpuc_enter_look_up();
+    gpuc_running *test = gpuc_enter_look_up(file, line);
+    if (test && file) test->last_native = name;
     const gpuc_function function = test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
     if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
     if (test && !function && !test->stopped) {
@@ -29167,6 +29192,11 @@ gpuc_function gpuc_symbol(const char *name)
     return function ? function : (gpuc_function)gpuc_missing_function;
 }
 
+gpuc_function gpuc_symbol(const char *name)
+{
+    return gpuc_impl_symbol(NULL, 0, name);
+}
+
 /* ==== src/os/output.h ==== */
 /* Takes what this process writes to standard output for a while, as a driver does for a kernel's printf. */
 
@@ -29174,6 +29204,8 @@ gpuc_function gpuc_symbol(const char *name)
 GPUC_INTERNAL bool gpuc_os_divert_output(void);
 /* Puts standard output back, writes there what was taken, and appends that to `taken`, which may be NULL. */
 GPUC_INTERNAL void gpuc_os_restore_output(gpuc_text *taken);
+/* The part of that which is safe after a crash, given NULL. */
+GPUC_INTERNAL void gpuc_os_pass_on_output(gpuc_text *taken);
 
 /* ==== src/kernel/printed.c ==== */
 static bool gpuc_program_checks_output, gpuc_is_watching_output;
@@ -29189,9 +29221,10 @@ static void gpuc_stop_watching_output(void *object GPUC_IMPL_MAYBE_UNUSED)
     gpuc_is_watching_output = false;
 }
 
-static bool gpuc_may_print(const gpuc_code *code)
+static bool gpuc_may_print(const gpuc_program *program)
 {
-    return !code || (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP) ||
+    const gpuc_code *code = &program->code;
+    return (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP) || *program->options ||
            strstr(code->code, "printf") || strstr(code->code, "include");
 }
 
@@ -29202,9 +29235,9 @@ static void gpuc_divert_output(gpuc_running *test)
     if (!gpuc_os_divert_output()) gpuc_stop(test, "what kernels print cannot be kept: %s", strerror(errno));
 }
 
-void gpuc_watch_output(gpuc_running *test, const gpuc_code *code)
+void gpuc_watch_output(gpuc_running *test, const gpuc_program *program)
 {
-    if (gpuc_program_checks_output && !gpuc_is_watching_output && gpuc_may_print(code))
+    if (gpuc_program_checks_output && !gpuc_is_watching_output && (!program || gpuc_may_print(program)))
         gpuc_divert_output(test);
 }
 
@@ -29533,9 +29566,7 @@ void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
                   test->session->info.view_alignment);
         return NULL;
     }
-    if (!GPUC_IS_ON_HOST(storage) &&
-        !(gpuc_make_native(test, storage) && gpuc_finish_others(test->session, NULL)))
-        return NULL;
+    if (!GPUC_IS_ON_HOST(storage) && !gpuc_make_native(test, storage)) return NULL;
     return storage->image ? storage->image : gpuc_span_view(span);
 }
 
@@ -29837,21 +29868,26 @@ bool gpuc_os_divert_output(void)
            GPUC_OS_PICK(dup2, _dup2)(GPUC_OS_PICK(fileno, _fileno)(gpuc_diverted_output), 1) >= 0;
 }
 
+void gpuc_os_pass_on_output(gpuc_text *taken)
+{
+    if (!gpuc_diverted_output || gpuc_usual_output < 0) return;
+    GPUC_OS_PICK(dup2, _dup2)(gpuc_usual_output, 1);
+    const int file = GPUC_OS_PICK(fileno, _fileno)(gpuc_diverted_output);
+    char bytes[4096];
+    bool is_shown = true;
+    GPUC_OS_PICK(lseek, _lseek)(file, 0, SEEK_SET);
+    for (int64_t size; (size = GPUC_OS_PICK(read, _read)(file, bytes, sizeof bytes)) > 0;) {
+        is_shown = is_shown && GPUC_OS_PICK(write, _write)(1, bytes, (unsigned)size) == size;
+        gpuc_text_append(taken, bytes, (size_t)size);
+    }
+}
+
 void gpuc_os_restore_output(gpuc_text *taken)
 {
     if (!gpuc_diverted_output) return;
     fflush(stdout);
-    if (gpuc_usual_output >= 0) {
-        GPUC_OS_PICK(dup2, _dup2)(gpuc_usual_output, 1);
-        GPUC_OS_PICK(close, _close)(gpuc_usual_output);
-    }
-    char bytes[4096];
-    fseek(gpuc_diverted_output, 0, SEEK_SET);
-    for (size_t size; (size = gpuc_os_read_bytes(gpuc_diverted_output, bytes, sizeof bytes)) != 0;) {
-        fwrite(bytes, 1, size, stdout);
-        gpuc_text_append(taken, bytes, size);
-    }
-    fflush(stdout);
+    gpuc_os_pass_on_output(taken);
+    if (gpuc_usual_output >= 0) GPUC_OS_PICK(close, _close)(gpuc_usual_output);
     fclose(gpuc_diverted_output);
     gpuc_diverted_output = NULL;
 }
@@ -31352,7 +31388,8 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
 void gpuc_os_ignore_threads(void) {}
 
 void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_IMPL_MAYBE_UNUSED,
-                           bool sleepers_only GPUC_IMPL_MAYBE_UNUSED)
+                           bool sleepers_only GPUC_IMPL_MAYBE_UNUSED,
+                           bool even_ignored_ones GPUC_IMPL_MAYBE_UNUSED)
 {
 }
 
@@ -39380,7 +39417,9 @@ static bool gpuc_has_opened_gpu;
 
 void gpuc_await_test_threads(void)
 {
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS, gpuc_has_opened_gpu);
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS, gpuc_has_opened_gpu, false);
+    /* A driver's own thread may be inside a callback. It may also poll for ever, so this wait is short. */
+    if (gpuc_callbacks_may_come()) gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS / 10, true, true);
 }
 
 gpuc_status gpuc_open_device_at(const gpuc_options *options, const gpuc_driver *driver, uint32_t device,
@@ -42914,6 +42953,13 @@ static void (*gpuc_event_listener)(gpuc_event event, const char *bytes, size_t s
 static gpuc_running *gpuc_running_now;
 /* No address, and as an integer or a real no ordinary value, so that a handle can be told inside a struct. */
 static uintptr_t gpuc_first_handle = (uintptr_t)0x7FF6A35Bu << (sizeof(uintptr_t) * 8 - 32);
+static bool gpuc_has_given_handles;
+
+/* Between gpuc_enter_host and gpuc_leave, this keeps the place of an operation that may be under way. */
+static struct {
+    bool is_entered;
+    gpuc_place interrupted;
+} gpuc_host_entry;
 
 void gpuc_set_listener(void (*listener)(gpuc_event event, const char *bytes, size_t size))
 {
@@ -42959,7 +43005,8 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
     const bool fails = event == GPUC_EVENT_FAILURE || event == GPUC_EVENT_BROKEN_SETUP,
                stops = event == GPUC_EVENT_SKIP || event == GPUC_EVENT_BROKEN_SETUP;
     if ((stops && test->stopped) || (event == GPUC_EVENT_NOTE && test->run.is_rerun)) return;
-    if (event == GPUC_EVENT_FAILURE && test->refusal && !test->refusal->size) {
+    /* A check on the host is no refusal, whatever code it names. */
+    if (event == GPUC_EVENT_FAILURE && test->refusal && !test->refusal->size && !gpuc_host_entry.is_entered) {
         gpuc_text_vprintf(test->refusal, format, arguments);
         test->stopped = true;
         return;
@@ -43014,12 +43061,6 @@ const char *gpuc_given_string(gpuc_running *test, const char *string, const char
     return string ? string : "";
 }
 
-/* Between gpuc_enter_host and gpuc_leave, this keeps the place of an operation that may be under way. */
-static struct {
-    bool is_entered;
-    gpuc_place interrupted;
-} gpuc_host_entry;
-
 static gpuc_running *gpuc_arrive(const char *file, int line)
 {
     gpuc_running *test = gpuc_running_now;
@@ -43070,6 +43111,22 @@ gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing)
 {
     gpuc_running *test = gpuc_enter(file, line);
     return test && gpuc_can_use_device(test, doing) ? test : NULL;
+}
+
+bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds)
+{
+    test->doing = "waiting for the device";
+    return test->has_stalled = test->native && gpuc_is_stalled(test->session, milliseconds * 1000000);
+}
+
+bool gpuc_seems_gated(gpuc_running *test)
+{
+    return gpuc_has_stalled(test, test->has_stalled ? 100 : 1000);
+}
+
+bool gpuc_callbacks_may_come(void)
+{
+    return gpuc_has_given_handles;
 }
 
 /* A driver's failure is reported even after a skip: it may be that of an earlier launch. */
@@ -43133,6 +43190,7 @@ void gpuc_end_running(gpuc_running *test)
     for (size_t i = test->owned.count; i-- > 0;)
         if (test->owned.items[i].drop) test->owned.items[i].drop(test->owned.items[i].object);
     gpuc_first_handle += test->owned.count;
+    gpuc_has_given_handles |= test->native;
     if (test->session) {
         gpuc_session_end_test(test->session);
         gpuc_report_session(test);
@@ -43759,20 +43817,12 @@ void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixtur
     return self;
 }
 
-/* Whether the test's own work has stopped moving, as behind a user event. */
-static bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds)
-{
-    test->doing = "waiting for the device";
-    return test->has_stalled = test->native && gpuc_is_stalled(test->session, milliseconds * 1000000);
-}
-
 /* Clean-up code may free what a kernel still uses, so it waits for the device, even in a stopped test. But it
  * may also be what lets stalled work go on. */
 static void gpuc_wait_before_clean_up(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
-    if (test->session && !gpuc_has_stalled(test, test->has_stalled ? 100 : 1000))
-        gpuc_wait_for_all(test, NULL);
+    if (test->session && !gpuc_seems_gated(test)) gpuc_wait_for_all(test, NULL);
     gpuc_leave();
 }
 
@@ -43851,14 +43901,17 @@ static void gpuc_print_trail(const gpuc_running *test)
 {
     const gpuc_launch_record *launch = &test->last_launch;
     const gpuc_place place = test->last_place.file ? test->last_place : test->place;
-    char call[128] = "", kernel[768] = "", trail[1536];
+    char native[128] = "", call[128] = "", kernel[768] = "", trail[1536];
+    if (test->last_native)
+        snprintf(native, sizeof native, "its last GPUC_NATIVE was %.64s\n", test->last_native);
     if (test->session && gpuc_last_call())
         snprintf(call, sizeof call, "gpucheck's last call into the driver was %.64s\n", gpuc_last_call());
     if (launch->number)
         snprintf(kernel, sizeof kernel, "the last launch was of %.200s at %.400s:%d\n", launch->kernel,
                  launch->place.file, launch->place.line);
-    snprintf(trail, sizeof trail, "\nthe test had reached %.400s:%d\n%s%s", place.file, place.line, call,
-             kernel);
+    snprintf(trail, sizeof trail, "\nthe test had reached %.400s:%d\n%s%s%s", place.file, place.line, native,
+             call, kernel);
+    gpuc_os_pass_on_output(NULL);
     gpuc_os_print_trail(trail);
 }
 

@@ -76,7 +76,8 @@ GPUC_API gpuc_function gpuc_symbol(const char *name);
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
-#define GPUC_IMPL_SYMBOL(function) gpuc_symbol(#function)
+#define GPUC_IMPL_SYMBOL(function) gpuc_impl_symbol(GPUC_HERE, #function)
+GPUC_API gpuc_function gpuc_impl_symbol(const char *file, int line, const char *name);
 GPUC_API bool gpuc_impl_needs_version(const char *file, int line, int64_t major, int64_t minor);
 GPUC_API bool gpuc_impl_check_call(const char *file, int line, bool required, int64_t got, int64_t want,
                                    const char *text);

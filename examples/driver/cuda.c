@@ -23,7 +23,7 @@ GPUC_FIXTURE(cuda)
 
 GPUC_SETUP(cuda)
 {
-    NEEDS_BACKEND("cuda");
+    GPUC_NEEDS_BACKEND("cuda");
     self->values = GPUC_BUFFER(int, COUNT);
     GPUC_FILL(self->values, i, i);
     self->address = (CUdeviceptr)(uintptr_t)gpuc_native_buffer(self->values);

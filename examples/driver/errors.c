@@ -8,7 +8,7 @@ GPUC_FIXTURE(refuses)
 
 GPUC_SETUP(refuses)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     self->add = GPUC_KERNEL(increment, "add");
 }
 

@@ -27,7 +27,7 @@ static void open_if_shut(void *gate)
 
 GPUC_SETUP(gated)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     const size_t items = 64;
     self->values = GPUC_BUFFER(int, items);
     GPUC_FILL(self->values, i, i);

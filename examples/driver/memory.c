@@ -11,7 +11,7 @@ GPUC_FIXTURE(memory)
 
 GPUC_SETUP(memory)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     self->values = GPUC_BUFFER_PLAIN(int, COUNT);
     GPUC_FILL(self->values, i, i);
 }
@@ -71,7 +71,7 @@ GPUC_TEST_F(memory, sub_buffer_starts_at_its_origin)
 
 GPUC_TEST(host_pointer, holds_the_results_once_mapped)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     static int host[COUNT];
     GPUC_FILL(GPUC_HOST_BUFFER(int, host, COUNT), i, i);
     CREATE(mem, over_host, CreateBuffer, CONTEXT, CL_MEM_USE_HOST_PTR, sizeof host, host);
@@ -93,7 +93,7 @@ GPUC_FIXTURE(svm)
 
 GPUC_SETUP(svm)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     GPUC_NEEDS_VERSION(2, 0);
     cl_device_svm_capabilities kinds = 0;
     GPUC_CALL(CL(GetDeviceInfo)(DEVICE, CL_DEVICE_SVM_CAPABILITIES, sizeof kinds, &kinds, NULL));

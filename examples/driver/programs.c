@@ -9,7 +9,7 @@ GPUC_SOURCE(
 /* Only --verbatim gives the compiler no -cl-std. */
 GPUC_TEST(compiler, default_version_is_at_least_1_2)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     GPUC_NEEDS_VERSION(1, 2);
     gpuc_buffer *out = GPUC_BUFFER(int, 1);
     GPUC_LAUNCH(GPUC_KERNEL(language, "version"), gpuc_1d(1), out);
@@ -19,7 +19,7 @@ GPUC_TEST(compiler, default_version_is_at_least_1_2)
 
 GPUC_TEST(compiler, built_in_clamp)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     gpuc_buffer *clamped = GPUC_BUFFER(int, 16);
     GPUC_FILL(clamped, i, i - 8);
     GPUC_LAUNCH(GPUC_KERNEL(language, "limit"), gpuc_1d(16), clamped);
@@ -28,7 +28,7 @@ GPUC_TEST(compiler, built_in_clamp)
 
 GPUC_TEST(linker, joins_two_units)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     GPUC_NEEDS_VERSION(1, 2);
     const char *texts[] = {
         "int square(int x);\n"
@@ -52,7 +52,7 @@ GPUC_SOURCE(printing,
 
 GPUC_TEST(printing, formats_strings_widths_and_vectors)
 {
-    NEEDS_BACKEND("opencl");
+    GPUC_NEEDS_BACKEND("opencl");
     GPUC_NEEDS_VERSION(1, 2);
     GPUC_LAUNCH(GPUC_KERNEL(printing, "greet"), gpuc_1d(1), 42);
     GPUC_EXPECT_PRINTED("item 0042 42,-42\n");

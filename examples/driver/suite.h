@@ -10,14 +10,6 @@
 
 #include "gpucheck.h"
 
-#include <string.h>
-
-/* Skips the test on another backend's device. */
-#define NEEDS_BACKEND(name)                                                         \
-    do {                                                                            \
-        if (strcmp(gpuc_device()->backend, name) != 0) GPUC_SKIP("needs %s", name); \
-    } while (0)
-
 #define CL(function) GPUC_NATIVE(cl##function)
 #define DEVICE ((cl_device_id)gpuc_native_device())
 #define CONTEXT ((cl_context)gpuc_native_context())

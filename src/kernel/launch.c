@@ -173,7 +173,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     if (!gpuc_resolve_range(test, call->kernel, range, &desc) || !gpuc_check_arguments(test, call)) return;
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
-    gpuc_watch_output(test, &call->kernel->program->code);
+    gpuc_watch_output(test, call->kernel->program);
     gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
@@ -244,6 +244,7 @@ static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
             argument->value ? memcpy(gpuc_own_memory(test, argument->size), argument->value, argument->size)
                             : (void *)&argument->handle;
     }
+    gpuc_finish_for_handles(test);
     call->kernel->program->given_out = true;
     if (!test->stopped) gpuc_set_arguments(test->queue->context, call->kernel->handle, passed, call->count);
     return pointers;

@@ -74,6 +74,16 @@ void gpuc_go_native(gpuc_running *test)
     gpuc_activate(test->queue->context);
 }
 
+void gpuc_finish_for_handles(gpuc_running *test)
+{
+    const bool was_gated = test->has_stalled;
+    if (!(test->queue->busy || test->queue->context->queue.busy) || !gpuc_seems_gated(test))
+        gpuc_finish_others(test->session, NULL);
+    else if (!was_gated)
+        gpuc_note(test, "a queue seems to wait for a user event, so a handle is given before gpucheck's own "
+                        "commands have run\nuse it only in that queue, or take it before the queue is gated");
+}
+
 /* A stopped test gets real handles too, since the vendor calls that follow in its body still run. */
 static gpuc_running *gpuc_enter_native(void)
 {
@@ -84,9 +94,9 @@ static gpuc_running *gpuc_enter_native(void)
 }
 
 /* For a look-up, which a driver's callback may need while another thread waits for the device. */
-static gpuc_running *gpuc_enter_look_up(void)
+static gpuc_running *gpuc_enter_look_up(const char *file, int line)
 {
-    gpuc_running *test = gpuc_enter_host(NULL, 0);
+    gpuc_running *test = gpuc_enter_host(file, line);
     if (test && !test->native) {
         gpuc_leave();
         return gpuc_enter_native();
@@ -100,7 +110,7 @@ static gpuc_running *gpuc_enter_look_up(void)
 
 static void *gpuc_native_handle(gpuc_handle_kind kind)
 {
-    const gpuc_running *test = gpuc_enter_look_up();
+    const gpuc_running *test = gpuc_enter_look_up(NULL, 0);
     void *handle = NULL;
     if (test) {
         void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
@@ -136,6 +146,7 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
     gpuc_running *test = gpuc_enter_native();
     gpuc_span *span = gpuc_find_any_span(test, buffer, "what gpuc_native_buffer was given");
     void *handle = span && span->storage && !span->storage->freed ? gpuc_give_out(test, span) : NULL;
+    if (handle && !GPUC_IS_ON_HOST(span->storage)) gpuc_finish_for_handles(test);
     if (handle) gpuc_delay_queue(test->queue);
     gpuc_leave();
     return handle;
@@ -146,7 +157,8 @@ static void *gpuc_native_code(gpuc_kernel *kernel, gpuc_handle_kind kind, const 
     gpuc_running *test = gpuc_enter_native();
     const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, text);
     void *handle = NULL;
-    if (built && gpuc_finish_others(test->session, NULL)) {
+    if (built) {
+        gpuc_finish_for_handles(test);
         built->program->given_out = true;
         handle = gpuc_vendor_handle(test->session, kind,
                                     kind == GPUC_HANDLE_KERNEL ? built->handle : built->program->handle);
@@ -183,9 +195,10 @@ static int gpuc_missing_function(void)
     return -1;
 }
 
-gpuc_function gpuc_symbol(const char *name)
+gpuc_function gpuc_impl_symbol(const char *file, int line, const char *name)
 {
-    gpuc_running *test = gpuc_enter_look_up();
+    gpuc_running *test = gpuc_enter_look_up(file, line);
+    if (test && file) test->last_native = name;
     const gpuc_function function = test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
     if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
     if (test && !function && !test->stopped) {
@@ -194,4 +207,9 @@ gpuc_function gpuc_symbol(const char *name)
     }
     gpuc_leave();
     return function ? function : (gpuc_function)gpuc_missing_function;
+}
+
+gpuc_function gpuc_symbol(const char *name)
+{
+    return gpuc_impl_symbol(NULL, 0, name);
 }

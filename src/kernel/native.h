@@ -6,5 +6,7 @@
 
 /* From here on the test can use the device without gpucheck's knowledge. */
 GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
+/* Waits for what gpucheck has queued, such as poison, since the test may use a handle in any queue. */
+GPUC_INTERNAL void gpuc_finish_for_handles(gpuc_running *test);
 
 #endif

@@ -18,9 +18,10 @@ static void gpuc_stop_watching_output(void *object GPUC_IMPL_MAYBE_UNUSED)
     gpuc_is_watching_output = false;
 }
 
-static bool gpuc_may_print(const gpuc_code *code)
+static bool gpuc_may_print(const gpuc_program *program)
 {
-    return !code || (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP) ||
+    const gpuc_code *code = &program->code;
+    return (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP) || *program->options ||
            strstr(code->code, "printf") || strstr(code->code, "include");
 }
 
@@ -31,9 +32,9 @@ static void gpuc_divert_output(gpuc_running *test)
     if (!gpuc_os_divert_output()) gpuc_stop(test, "what kernels print cannot be kept: %s", strerror(errno));
 }
 
-void gpuc_watch_output(gpuc_running *test, const gpuc_code *code)
+void gpuc_watch_output(gpuc_running *test, const gpuc_program *program)
 {
-    if (gpuc_program_checks_output && !gpuc_is_watching_output && gpuc_may_print(code))
+    if (gpuc_program_checks_output && !gpuc_is_watching_output && (!program || gpuc_may_print(program)))
         gpuc_divert_output(test);
 }
 

@@ -46,9 +46,7 @@ void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
                   test->session->info.view_alignment);
         return NULL;
     }
-    if (!GPUC_IS_ON_HOST(storage) &&
-        !(gpuc_make_native(test, storage) && gpuc_finish_others(test->session, NULL)))
-        return NULL;
+    if (!GPUC_IS_ON_HOST(storage) && !gpuc_make_native(test, storage)) return NULL;
     return storage->image ? storage->image : gpuc_span_view(span);
 }
 

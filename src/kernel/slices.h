@@ -6,7 +6,7 @@
 
 /* Says why no kernel in the current queue could take the span, or gives NULL. */
 GPUC_INTERNAL const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span);
-/* The vendor's handle, for the test; or NULL with the test stopped. */
+/* The vendor's handle, for the test; or NULL with the test stopped. gpuc_finish_for_handles comes next. */
 GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
 
 /* The best way with such a slice: moves its storage into memory that kernels get by address, if the device

@@ -8,5 +8,7 @@
 GPUC_INTERNAL bool gpuc_os_divert_output(void);
 /* Puts standard output back, writes there what was taken, and appends that to `taken`, which may be NULL. */
 GPUC_INTERNAL void gpuc_os_restore_output(gpuc_text *taken);
+/* The part of that which is safe after a crash, given NULL. */
+GPUC_INTERNAL void gpuc_os_pass_on_output(gpuc_text *taken);
 
 #endif

@@ -52,7 +52,9 @@ static bool gpuc_has_opened_gpu;
 
 void gpuc_await_test_threads(void)
 {
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS, gpuc_has_opened_gpu);
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS, gpuc_has_opened_gpu, false);
+    /* A driver's own thread may be inside a callback. It may also poll for ever, so this wait is short. */
+    if (gpuc_callbacks_may_come()) gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS / 10, true, true);
 }
 
 gpuc_status gpuc_open_device_at(const gpuc_options *options, const gpuc_driver *driver, uint32_t device,

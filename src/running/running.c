@@ -11,6 +11,13 @@ static void (*gpuc_event_listener)(gpuc_event event, const char *bytes, size_t s
 static gpuc_running *gpuc_running_now;
 /* No address, and as an integer or a real no ordinary value, so that a handle can be told inside a struct. */
 static uintptr_t gpuc_first_handle = (uintptr_t)0x7FF6A35Bu << (sizeof(uintptr_t) * 8 - 32);
+static bool gpuc_has_given_handles;
+
+/* Between gpuc_enter_host and gpuc_leave, this keeps the place of an operation that may be under way. */
+static struct {
+    bool is_entered;
+    gpuc_place interrupted;
+} gpuc_host_entry;
 
 void gpuc_set_listener(void (*listener)(gpuc_event event, const char *bytes, size_t size))
 {
@@ -56,7 +63,8 @@ static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format,
     const bool fails = event == GPUC_EVENT_FAILURE || event == GPUC_EVENT_BROKEN_SETUP,
                stops = event == GPUC_EVENT_SKIP || event == GPUC_EVENT_BROKEN_SETUP;
     if ((stops && test->stopped) || (event == GPUC_EVENT_NOTE && test->run.is_rerun)) return;
-    if (event == GPUC_EVENT_FAILURE && test->refusal && !test->refusal->size) {
+    /* A check on the host is no refusal, whatever code it names. */
+    if (event == GPUC_EVENT_FAILURE && test->refusal && !test->refusal->size && !gpuc_host_entry.is_entered) {
         gpuc_text_vprintf(test->refusal, format, arguments);
         test->stopped = true;
         return;
@@ -111,12 +119,6 @@ const char *gpuc_given_string(gpuc_running *test, const char *string, const char
     return string ? string : "";
 }
 
-/* Between gpuc_enter_host and gpuc_leave, this keeps the place of an operation that may be under way. */
-static struct {
-    bool is_entered;
-    gpuc_place interrupted;
-} gpuc_host_entry;
-
 static gpuc_running *gpuc_arrive(const char *file, int line)
 {
     gpuc_running *test = gpuc_running_now;
@@ -167,6 +169,22 @@ gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing)
 {
     gpuc_running *test = gpuc_enter(file, line);
     return test && gpuc_can_use_device(test, doing) ? test : NULL;
+}
+
+bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds)
+{
+    test->doing = "waiting for the device";
+    return test->has_stalled = test->native && gpuc_is_stalled(test->session, milliseconds * 1000000);
+}
+
+bool gpuc_seems_gated(gpuc_running *test)
+{
+    return gpuc_has_stalled(test, test->has_stalled ? 100 : 1000);
+}
+
+bool gpuc_callbacks_may_come(void)
+{
+    return gpuc_has_given_handles;
 }
 
 /* A driver's failure is reported even after a skip: it may be that of an earlier launch. */
@@ -230,6 +248,7 @@ void gpuc_end_running(gpuc_running *test)
     for (size_t i = test->owned.count; i-- > 0;)
         if (test->owned.items[i].drop) test->owned.items[i].drop(test->owned.items[i].object);
     gpuc_first_handle += test->owned.count;
+    gpuc_has_given_handles |= test->native;
     if (test->session) {
         gpuc_session_end_test(test->session);
         gpuc_report_session(test);

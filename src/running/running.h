@@ -74,9 +74,10 @@ typedef struct {
     uint64_t seed;
     uint64_t random_fills, agreements;
 
-    gpuc_place place;      /* of the operation under way */
-    gpuc_place last_place; /* the last line of the test's own that is known */
-    const char *doing;     /* names that operation in a driver's failure: "the launch" */
+    gpuc_place place;        /* of the operation under way */
+    gpuc_place last_place;   /* the last line of the test's own that is known */
+    const char *last_native; /* the function that its last GPUC_NATIVE named, or NULL */
+    const char *doing;       /* names that operation in a driver's failure: "the launch" */
 
     uint64_t failures, reported;
     bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
@@ -118,6 +119,12 @@ GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const 
 GPUC_INTERNAL void gpuc_leave(void);
 /* Whether device operations may go on. Asking stops a host test. */
 GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
+/* Whether the test's own work has stopped moving for this long, as behind a user event. */
+GPUC_INTERNAL bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds);
+/* The same, in short, before a wait that can be left out. */
+GPUC_INTERNAL bool gpuc_seems_gated(gpuc_running *test);
+/* Whether a test that has ended had a native handle, so that the driver may still call it back. */
+GPUC_INTERNAL bool gpuc_callbacks_may_come(void);
 
 GPUC_INTERNAL void gpuc_begin_running(gpuc_running *test);
 /* Call it with the lock held. It drops all that the test owns, last first. */

@@ -3,6 +3,7 @@
 #include "src/base/hash.h"
 #include "src/buffer/inspect.h"
 #include "src/os/float_mode.h"
+#include "src/os/output.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
 #include "src/running/rechecks.h"
@@ -63,20 +64,12 @@ void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixtur
     return self;
 }
 
-/* Whether the test's own work has stopped moving, as behind a user event. */
-static bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds)
-{
-    test->doing = "waiting for the device";
-    return test->has_stalled = test->native && gpuc_is_stalled(test->session, milliseconds * 1000000);
-}
-
 /* Clean-up code may free what a kernel still uses, so it waits for the device, even in a stopped test. But it
  * may also be what lets stalled work go on. */
 static void gpuc_wait_before_clean_up(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
-    if (test->session && !gpuc_has_stalled(test, test->has_stalled ? 100 : 1000))
-        gpuc_wait_for_all(test, NULL);
+    if (test->session && !gpuc_seems_gated(test)) gpuc_wait_for_all(test, NULL);
     gpuc_leave();
 }
 
@@ -155,14 +148,17 @@ static void gpuc_print_trail(const gpuc_running *test)
 {
     const gpuc_launch_record *launch = &test->last_launch;
     const gpuc_place place = test->last_place.file ? test->last_place : test->place;
-    char call[128] = "", kernel[768] = "", trail[1536];
+    char native[128] = "", call[128] = "", kernel[768] = "", trail[1536];
+    if (test->last_native)
+        snprintf(native, sizeof native, "its last GPUC_NATIVE was %.64s\n", test->last_native);
     if (test->session && gpuc_last_call())
         snprintf(call, sizeof call, "gpucheck's last call into the driver was %.64s\n", gpuc_last_call());
     if (launch->number)
         snprintf(kernel, sizeof kernel, "the last launch was of %.200s at %.400s:%d\n", launch->kernel,
                  launch->place.file, launch->place.line);
-    snprintf(trail, sizeof trail, "\nthe test had reached %.400s:%d\n%s%s", place.file, place.line, call,
-             kernel);
+    snprintf(trail, sizeof trail, "\nthe test had reached %.400s:%d\n%s%s%s", place.file, place.line, native,
+             call, kernel);
+    gpuc_os_pass_on_output(NULL);
     gpuc_os_print_trail(trail);
 }
 

@@ -7,6 +7,7 @@
 #include <CL/cl.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 GPUC_SOURCE(code, "kernel void count(global int *y) { y[get_global_id(0)] = get_global_id(0); }\n");
@@ -113,4 +114,38 @@ GPUC_TEST(gate, left_by_a_failure)
 GPUC_TEST(gate, left_by_a_pass)
 {
     close_gate();
+}
+
+/* The buffer's poison is queued behind the gate, so it cannot be waited for. */
+GPUC_TEST(gate, closed_before_a_handle_is_taken)
+{
+    const int seven = 7;
+    GPUC_RUN_ONCE();
+    gpuc_buffer *y = GPUC_BUFFER(int, 64);
+    cl_event gate = close_gate();
+    GPUC_CALL(GPUC_NATIVE(clEnqueueFillBuffer)(gpuc_native_queue(), gpuc_native_buffer(y), &seven,
+                                               sizeof seven, 0, 32 * sizeof seven, 0, NULL, NULL));
+    gpuc_kernel *kernel = GPUC_KERNEL(code, "count");
+    GPUC_SET_ARGUMENTS(kernel, y);
+    GPUC_EXPECT(gpuc_native_kernel(kernel) != NULL);
+    open_gate(gate);
+    GPUC_EXPECT_EACH(gpuc_slice(y, 0, 32), i, 7);
+}
+
+static void CL_CALLBACK check_late(cl_event event, cl_int status, void *unused)
+{
+    usleep(20000);
+    GPUC_FAIL("too late for %p, %d and %p", (void *)event, status, unused);
+}
+
+/* skips: it is run alone */
+GPUC_TEST(late, callback)
+{
+    cl_event marker;
+    if (!getenv("LATE")) GPUC_SKIP("it is run alone");
+    cl_event gate = close_gate();
+    GPUC_CALL(GPUC_NATIVE(clEnqueueMarkerWithWaitList)(gpuc_native_queue(), 0, NULL, &marker));
+    GPUC_CALL(GPUC_NATIVE(clSetEventCallback)(marker, CL_COMPLETE, check_late, NULL));
+    GPUC_CALL(GPUC_NATIVE(clReleaseEvent)(marker));
+    open_gate(gate);
 }

@@ -4,6 +4,8 @@
 #include "launches/launches.h"
 
 #include <CL/cl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <threads.h>
 
 GPUC_SOURCE(nonsense, "kernel void k() { no such thing }\n");
@@ -142,6 +144,23 @@ GPUC_TEST(native, an_own_launch_prints)
     GPUC_EXPECT_PRINTED("43");
 }
 
+static void CL_CALLBACK crash(cl_mem memory, void *text)
+{
+    printf("%p: %s\n", (void *)memory, (const char *)text);
+    fflush(stdout);
+    abort();
+}
+
+/* fails: SIGABRT ... last words ... had reached ... @ ... last GPUC_NATIVE was clReleaseMemObject ... libpocl
+ */
+GPUC_TEST(native, a_crash_names_the_call_and_keeps_the_output)
+{
+    static char words[] = "last words";
+    cl_mem memory = GPUC_NATIVE(clCreateBuffer)((cl_context)gpuc_native_context(), 0, 4, NULL, NULL);
+    GPUC_CALL(GPUC_NATIVE(clSetMemObjectDestructorCallback)(memory, crash, words));
+    GPUC_CALL(GPUC_NATIVE(clReleaseMemObject)(memory)); /* @ */
+}
+
 GPUC_TEST(refused, and_the_test_goes_on)
 {
     gpuc_kernel *add = GPUC_KERNEL(steps, "add");
@@ -177,10 +196,16 @@ GPUC_TEST(refused, is_not_another_code)
     GPUC_EXPECT_REFUSED(CL_INVALID_PROGRAM, GPUC_KERNEL(nonsense, "k"));
 }
 
-/* fails: GPUC_EXPECT_REFUSED was left before its end ... expected N < 0 */
+/* fails: GPUC_EXPECT_REFUSED was left before its end */
 GPUC_TEST(refused, cannot_be_left)
 {
-    GPUC_EXPECT_REFUSED(CL_INVALID_VALUE, GPUC_REQUIRE(N < 0));
+    GPUC_EXPECT_REFUSED(CL_INVALID_VALUE, return );
+}
+
+/* fails: returned success ... and succeeded */
+GPUC_TEST(refused, is_not_a_failed_check_that_names_the_code)
+{
+    GPUC_EXPECT_REFUSED(CL_INVALID_VALUE, GPUC_EXPECT_ERROR(GPUC_NATIVE(clFlush)(queue()), CL_INVALID_VALUE));
 }
 
 /* fails: is not a buffer of this test */

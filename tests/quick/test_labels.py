@@ -118,11 +118,12 @@ class Bisecting(ScriptedCase):
 
         git("init")
         (self.folder / "Makefile").write_text("all:\n\t@test ! -e broken\n")
-        states = ["good", "good", "no device", "no build", "no device", "good", "first bad", "bad"]
+        states = ["good", "good", "no device", "no build", "no driver", "good", "first bad", "bad"]
         for number, state in enumerate(states):
             (self.folder / "broken").touch() if state == "no build" else (self.folder / "broken").unlink(missing_ok=True)
             drivers, plan = "a0" if state == "no device" else "a1", "fail" if "bad" in state else "pass"
-            (self.folder / "tests").write_text(f"#!/bin/sh\nSCRIPTED_DRIVERS={drivers} PLAN=math.sin@{plan} {self.program} $* # {number}\n")
+            fault = "SCRIPTED_FAULT=open:crash" if state == "no driver" else ""
+            (self.folder / "tests").write_text(f"#!/bin/sh\n{fault} SCRIPTED_DRIVERS={drivers} PLAN=math.sin@{plan} {self.program} $* # {number}\n")
             (self.folder / "tests").chmod(0o755)
             git("add", "-A")
             git("commit", "-m", state)

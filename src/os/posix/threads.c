@@ -40,9 +40,9 @@ void gpuc_os_ignore_threads(void)
     gpuc_os_list_folder("/proc/self/task", &gpuc_ignored_threads);
 }
 
-static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
+static bool gpuc_thread_is_busy(const char *id, bool sleepers_only, bool even_if_ignored)
 {
-    for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
+    for (size_t i = 0; !even_if_ignored && i < gpuc_ignored_threads.count; i++)
         if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
     gpuc_text path = gpuc_new_text("/proc/self/task/%s/syscall", id), call = GPUC_ZEROED;
     /* The file says "running", or gives the number of a system call and its arguments. A futex's fourth is
@@ -59,7 +59,7 @@ static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
     return number != SYS_futex || argument;
 }
 
-void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
+void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only, bool even_ignored_ones)
 {
     const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
     /* Two scans must find all threads idle, since during one a thread may wake another and then end. */
@@ -68,7 +68,7 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
         gpuc_os_list_folder("/proc/self/task", &threads);
         quiet++;
         for (size_t i = 0; i < threads.count && quiet; i++)
-            if (gpuc_thread_is_busy(threads.items[i], sleepers_only)) quiet = 0;
+            if (gpuc_thread_is_busy(threads.items[i], sleepers_only, even_ignored_ones)) quiet = 0;
         gpuc_names_free(&threads);
         if (!quiet) poll(NULL, 0, 2);
     }

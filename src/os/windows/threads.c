@@ -31,6 +31,7 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
 void gpuc_os_ignore_threads(void) {}
 
 void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_IMPL_MAYBE_UNUSED,
-                           bool sleepers_only GPUC_IMPL_MAYBE_UNUSED)
+                           bool sleepers_only GPUC_IMPL_MAYBE_UNUSED,
+                           bool even_ignored_ones GPUC_IMPL_MAYBE_UNUSED)
 {
 }

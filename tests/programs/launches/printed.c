@@ -38,3 +38,13 @@ GPUC_TEST(printed, where_nothing_should_be)
     GPUC_LAUNCH(GPUC_KERNEL(talk, "say"), gpuc_1d(1), 9);
     GPUC_EXPECT_PRINTED("");
 }
+
+GPUC_SOURCE(hint, "kernel void say(int n) { SAY(\"n is %d\\n\", n); }\n");
+
+/* fails: expected to print nothing ... n is 9 */
+GPUC_TEST(printed, by_a_macro_among_the_options)
+{
+    GPUC_LAUNCH(GPUC_KERNEL(hint, "say", "-DSAY=printf"), gpuc_1d(1), 9);
+    gpuc_sync();
+    GPUC_EXPECT_PRINTED("");
+}
