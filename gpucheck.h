@@ -2162,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2380916145 2184880"
+#define GPUC_CODE_SUM "1934762812 2186682"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3022,7 +3022,8 @@ GPUC_INTERNAL gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const 
 GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
 /* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
 GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
-/* Sleeps until a child has written something, the time is up, or the run is interrupted. */
+/* Sleeps until a child has written something, the time is up, or the run is interrupted. With no children,
+ * Windows returns at once: its sleeps are too coarse. */
 GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
 
 typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
@@ -6277,6 +6278,17 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
+/* Vectors take whole groups of 64, so fewer elements are padded with zeros. */
+static bool gpuc_convert_group(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+{
+    if (count >= 64) return gpuc_convert_in_vectors(to_type, to, from_type, from, count);
+    long double in[64] = {0}, out[64];
+    memcpy(in, from, count * gpuc_type_size(from_type));
+    if (!gpuc_convert_in_vectors(to_type, out, from_type, in, 64)) return false;
+    memcpy(to, out, count * gpuc_type_size(to_type));
+    return true;
+}
+
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     const size_t to_size = gpuc_type_size(to_type), from_size = gpuc_type_size(from_type);
@@ -6288,10 +6300,10 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         char *out = (char *)to + at * to_size;
         const char *in = (const char *)from + at * from_size;
         part = GPUC_MIN(count - at, (size_t)GPUC_MOST_CONVERTED);
-        if (part >= 64) {
-            part -= part % 64;
+        if (part >= 64) part -= part % 64;
+        if (part >= 8) {
             const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-            const bool converted = gpuc_convert_in_vectors(to_type, out, from_type, in, part);
+            const bool converted = gpuc_convert_group(to_type, out, from_type, in, part);
             gpuc_os_restore_float_mode(mode);
             if (converted) continue;
         }
@@ -8639,6 +8651,7 @@ typedef struct {
     /* See disturb.h. While the twin is in use, it and `module` have swapped their handles. */
     struct {
         void *handle, *waits;
+        gpuc_cu_range range; /* swapped with the handles */
         bool is_in_use, has_barriers;
     } twin;
     bool was_ever_changed;
@@ -12592,7 +12605,6 @@ static gpuc_status gpuc_cu_bind_module(gpuc_cu_program *program, gpuc_log *log)
     if (program->language != GPUC_OPENCL_C || (must_find && !program->module.info.has_range)) return GPUC_OK;
 
     size_t size = 0;
-    memset(&program->range, 0, sizeof program->range);
     const int result =
         gpuc_cu_forget(driver, driver->calls.variable(&program->range_address, &size, program->module.handle,
                                                       GPUC_RANGE_VARIABLE));
@@ -12612,14 +12624,18 @@ void gpuc_cu_retire_twin(gpuc_cu_program *program)
 gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
 {
     gpuc_cu_retire_twin(program);
+    memset(&program->range, 0, sizeof program->range);
     return gpuc_cu_bind_module(program, log);
 }
 
 static void gpuc_cu_swap_modules(gpuc_cu_program *program)
 {
     void *other = program->twin.handle;
+    const gpuc_cu_range other_range = program->twin.range;
     program->twin.handle = program->module.handle;
+    program->twin.range = program->range;
     program->module.handle = other;
+    program->range = other_range;
     program->twin.is_in_use = !program->twin.is_in_use;
 }
 
@@ -12632,6 +12648,7 @@ gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log 
         may_differ ? gpuc_cu_move_variables(program, program->twin.handle, log) : GPUC_OK;
     if (status) return status;
     gpuc_cu_swap_modules(program);
+    if (may_differ) memset(&program->range, 0, sizeof program->range); /* it may have been among them */
     return gpuc_cu_bind_module(program, log);
 }
 
@@ -12715,6 +12732,7 @@ gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
     if (used->twin.is_in_use) gpuc_cu_swap_modules(used);
     if (gpuc_cu_unload_all(used, log) || gpuc_cu_load_code(used, &used->module, &used->module.handle, log))
         return GPUC_BROKEN;
+    memset(&used->range, 0, sizeof used->range);
     return gpuc_cu_bind_module(used, log);
 }
 
@@ -21903,6 +21921,7 @@ static bool gpuc_open_readback(gpuc_running *test, gpuc_readback *readback, gpuc
     readback->recheck = gpuc_find_recheck(test, GPUC_RUN_FOR_POISON, readback->key);
     readback->counts_nans = (!readback->want_text || want_span) && gpuc_type_is_real(span->element.type) &&
                             (storage->last_use.launch.number || storage->native || storage->global);
+    readback->extremes.ruled_out = test->run.is_rerun; /* they serve only a note */
     gpuc_describe_readback(test, readback, want);
     gpuc_text why = GPUC_ZEROED;
     readback->comparison = gpuc_comparison_begin(desc, &why);
@@ -41489,6 +41508,20 @@ static void gpuc_kill_spare_workers(const gpuc_supervisor *self)
     }
 }
 
+/* Waking this process for each frame costs a worker much of a small test's time. So frames are left to gather
+ * while every worker is far from the end of its batch. */
+static void gpuc_let_frames_gather(const gpuc_supervisor *self)
+{
+    for (size_t i = 0; i < self->slots.count; i++) {
+        const gpuc_worker_slot *slot = &self->slots.items[i];
+        const int64_t each = slot->queue->busy / (int64_t)(slot->queue->ended + 1);
+        const int64_t left =
+            GPUC_MIN(each * (int64_t)slot->sent, GPUC_BATCH_NANOSECONDS - each * (int64_t)slot->batch_ended);
+        if (slot->state != GPUC_WORKER_RUNNING || slot->sent < 8 || left < 1500000) return;
+    }
+    gpuc_os_await_children(NULL, 0, 1);
+}
+
 void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
 {
     gpuc_job_queue *queues = GPUC_NEW(gpuc_job_queue, run->devices.count + 1);
@@ -41513,6 +41546,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
         if (!self.slots.count) break;
         gpuc_unblock_workers(&self);
         gpuc_run_progress(run);
+        gpuc_let_frames_gather(&self);
         gpuc_links_wait();
         gpuc_read_workers(&self);
     }

@@ -111,7 +111,6 @@ static gpuc_status gpuc_cu_bind_module(gpuc_cu_program *program, gpuc_log *log)
     if (program->language != GPUC_OPENCL_C || (must_find && !program->module.info.has_range)) return GPUC_OK;
 
     size_t size = 0;
-    memset(&program->range, 0, sizeof program->range);
     const int result =
         gpuc_cu_forget(driver, driver->calls.variable(&program->range_address, &size, program->module.handle,
                                                       GPUC_RANGE_VARIABLE));
@@ -131,14 +130,18 @@ void gpuc_cu_retire_twin(gpuc_cu_program *program)
 gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
 {
     gpuc_cu_retire_twin(program);
+    memset(&program->range, 0, sizeof program->range);
     return gpuc_cu_bind_module(program, log);
 }
 
 static void gpuc_cu_swap_modules(gpuc_cu_program *program)
 {
     void *other = program->twin.handle;
+    const gpuc_cu_range other_range = program->twin.range;
     program->twin.handle = program->module.handle;
+    program->twin.range = program->range;
     program->module.handle = other;
+    program->range = other_range;
     program->twin.is_in_use = !program->twin.is_in_use;
 }
 
@@ -151,6 +154,7 @@ gpuc_status gpuc_cu_use_twin(gpuc_cu_program *program, bool is_wanted, gpuc_log 
         may_differ ? gpuc_cu_move_variables(program, program->twin.handle, log) : GPUC_OK;
     if (status) return status;
     gpuc_cu_swap_modules(program);
+    if (may_differ) memset(&program->range, 0, sizeof program->range); /* it may have been among them */
     return gpuc_cu_bind_module(program, log);
 }
 
@@ -234,5 +238,6 @@ gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
     if (used->twin.is_in_use) gpuc_cu_swap_modules(used);
     if (gpuc_cu_unload_all(used, log) || gpuc_cu_load_code(used, &used->module, &used->module.handle, log))
         return GPUC_BROKEN;
+    memset(&used->range, 0, sizeof used->range);
     return gpuc_cu_bind_module(used, log);
 }

@@ -25,6 +25,7 @@ typedef struct {
     /* See disturb.h. While the twin is in use, it and `module` have swapped their handles. */
     struct {
         void *handle, *waits;
+        gpuc_cu_range range; /* swapped with the handles */
         bool is_in_use, has_barriers;
     } twin;
     bool was_ever_changed;

@@ -77,6 +77,7 @@ static bool gpuc_open_readback(gpuc_running *test, gpuc_readback *readback, gpuc
     readback->recheck = gpuc_find_recheck(test, GPUC_RUN_FOR_POISON, readback->key);
     readback->counts_nans = (!readback->want_text || want_span) && gpuc_type_is_real(span->element.type) &&
                             (storage->last_use.launch.number || storage->native || storage->global);
+    readback->extremes.ruled_out = test->run.is_rerun; /* they serve only a note */
     gpuc_describe_readback(test, readback, want);
     gpuc_text why = GPUC_ZEROED;
     readback->comparison = gpuc_comparison_begin(desc, &why);

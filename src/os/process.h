@@ -17,7 +17,8 @@ GPUC_INTERNAL gpuc_child *gpuc_os_start_child(const gpuc_names *settings, const 
 GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
 /* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
 GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
-/* Sleeps until a child has written something, the time is up, or the run is interrupted. */
+/* Sleeps until a child has written something, the time is up, or the run is interrupted. With no children,
+ * Windows returns at once: its sleeps are too coarse. */
 GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
 
 typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;

@@ -252,6 +252,20 @@ static void gpuc_kill_spare_workers(const gpuc_supervisor *self)
     }
 }
 
+/* Waking this process for each frame costs a worker much of a small test's time. So frames are left to gather
+ * while every worker is far from the end of its batch. */
+static void gpuc_let_frames_gather(const gpuc_supervisor *self)
+{
+    for (size_t i = 0; i < self->slots.count; i++) {
+        const gpuc_worker_slot *slot = &self->slots.items[i];
+        const int64_t each = slot->queue->busy / (int64_t)(slot->queue->ended + 1);
+        const int64_t left =
+            GPUC_MIN(each * (int64_t)slot->sent, GPUC_BATCH_NANOSECONDS - each * (int64_t)slot->batch_ended);
+        if (slot->state != GPUC_WORKER_RUNNING || slot->sent < 8 || left < 1500000) return;
+    }
+    gpuc_os_await_children(NULL, 0, 1);
+}
+
 void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
 {
     gpuc_job_queue *queues = GPUC_NEW(gpuc_job_queue, run->devices.count + 1);
@@ -276,6 +290,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
         if (!self.slots.count) break;
         gpuc_unblock_workers(&self);
         gpuc_run_progress(run);
+        gpuc_let_frames_gather(&self);
         gpuc_links_wait();
         gpuc_read_workers(&self);
     }

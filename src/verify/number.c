@@ -45,6 +45,17 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
+/* Vectors take whole groups of 64, so fewer elements are padded with zeros. */
+static bool gpuc_convert_group(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+{
+    if (count >= 64) return gpuc_convert_in_vectors(to_type, to, from_type, from, count);
+    long double in[64] = {0}, out[64];
+    memcpy(in, from, count * gpuc_type_size(from_type));
+    if (!gpuc_convert_in_vectors(to_type, out, from_type, in, 64)) return false;
+    memcpy(to, out, count * gpuc_type_size(to_type));
+    return true;
+}
+
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     const size_t to_size = gpuc_type_size(to_type), from_size = gpuc_type_size(from_type);
@@ -56,10 +67,10 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         char *out = (char *)to + at * to_size;
         const char *in = (const char *)from + at * from_size;
         part = GPUC_MIN(count - at, (size_t)GPUC_MOST_CONVERTED);
-        if (part >= 64) {
-            part -= part % 64;
+        if (part >= 64) part -= part % 64;
+        if (part >= 8) {
             const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-            const bool converted = gpuc_convert_in_vectors(to_type, out, from_type, in, part);
+            const bool converted = gpuc_convert_group(to_type, out, from_type, in, part);
             gpuc_os_restore_float_mode(mode);
             if (converted) continue;
         }
