@@ -2162,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1934762812 2186682"
+#define GPUC_CODE_SUM "1475676742 2189683"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19326,7 +19326,7 @@ typedef struct {
 typedef struct {
     bool is_examined;
     uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
-    gpuc_text code;
+    gpuc_text text, code;
     gpuc_program *program; /* once this run has used it */
 } gpuc_twin;
 
@@ -26361,16 +26361,20 @@ void gpuc_note_slow_compile(bool has_begun)
  * reads the text with no preprocessor. What it gets wrong makes the twin fail to build, or shows in the
  * number of a kernel's parameters. */
 
-/* These two take a source followed by its headers. A twin would have its own copies of variables. */
+/* Below, `text` is a source followed by its headers, after this. */
+GPUC_INTERNAL void gpuc_blank_comments(char *text);
+
+/* A twin would have its own copies of them. */
 GPUC_INTERNAL bool gpuc_may_have_variables(const char *text);
-/* Whether it asks for ids, and has no other way to learn the true ones. */
-GPUC_INTERNAL bool gpuc_can_mirror(const char *text, const char *options);
+/* Whether it asks for ids, and has no other way to learn the true ones of its `items`, or else of its groups.
+ */
+GPUC_INTERNAL bool gpuc_can_mirror(const char *text, const char *options, bool items);
 
 /* Appends the source. With `fills`, a kernel that has local memory gets more parameters: first a uint, the
  * `local_bytes` of gpuc_disturbance, and after each `local` pointer a uint with its size. Returns the number
  * of such kernels. */
-GPUC_INTERNAL size_t gpuc_put_twin(gpuc_text *to, const char *code, bool mirrors_items, bool mirrors_groups,
-                                   bool fills);
+GPUC_INTERNAL size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
+                                   bool mirrors_groups, bool fills);
 
 /* ==== src/compile/twin.c ==== */
 /* A word, a literal or one other character. It is empty at the end of the text. */
@@ -26437,32 +26441,76 @@ static gpuc_c_token gpuc_c_find(gpuc_c_token token, const char *words, int depth
     return token;
 }
 
-bool gpuc_may_have_variables(const char *text)
+void gpuc_blank_comments(char *text)
 {
-    bool is_type = false, is_constant = false;
-    for (gpuc_c_token token = gpuc_c_first(text), last = token; *token.start;
-         token = gpuc_c_after(last = token)) {
-        if (token.depth > 0 && gpuc_c_is(last, "static") && !gpuc_c_is(token, "const constant __constant"))
-            return true;
-        if (token.depth > 0) continue;
-        is_type |= gpuc_c_is(token, "typedef");
-        is_constant |= gpuc_c_is(token, "const constant __constant");
-        const bool ends = *token.start == ';';
-        if (!is_type && !is_constant && (*token.start == '=' || (ends && !gpuc_c_is(last, ") } ;"))))
-            return true;
-        is_type &= !ends;
-        is_constant &= !ends && *token.start != '}';
+    for (size_t size; *text; text += size) {
+        size = (size_t)(gpuc_c_piece_end(text) - text);
+        if (*text == '/' && size > 1) memset(text, ' ', size);
     }
-    return false;
 }
 
-bool gpuc_can_mirror(const char *text, const char *options)
+/* The words, and the macros that bring one of them in, unless they also hold a word of `unless`. */
+static char *gpuc_c_aliases(const char *text, const char *words, const char *unless)
 {
-    static const char *const tell_true_ids[] = {"sub_group",      "work_group_scan", "work_group_broadcast",
-                                                "enqueue_kernel", "__spirv",         "__builtin_get_",
-                                                "__asm"};
-    for (size_t i = 0; i < GPUC_COUNT_OF(tell_true_ids); i++)
-        if (strstr(text, tell_true_ids[i]) || strstr(options, tell_true_ids[i])) return false;
+    gpuc_text all = gpuc_new_text("%s", words);
+    for (size_t known = 0; known != all.size;) {
+        known = all.size;
+        for (const char *at = text; (at = strchr(at, '#')) != NULL;) {
+            at += 1 + strspn(at + 1, " \t");
+            if (!gpuc_skip_prefix(&at, "define")) continue;
+            const gpuc_c_token name = gpuc_c_first(at);
+            bool holds = false, is_barred = false;
+            for (gpuc_c_token piece = name; *(at = piece.start = piece.end) && *at != '\n';) {
+                piece.end = gpuc_c_piece_end(at);
+                holds |= gpuc_c_is(piece, all.data);
+                is_barred |= gpuc_c_is(piece, unless);
+            }
+            if (holds && !is_barred && !gpuc_c_is(name, all.data))
+                gpuc_text_printf(&all, " %.*s", (int)(name.end - name.start), name.start);
+        }
+    }
+    return all.data;
+}
+
+bool gpuc_may_have_variables(const char *text)
+{
+    char *constant = gpuc_c_aliases(text, "const constant __constant", "; ,");
+    char *global = gpuc_c_aliases(text, "global __global", "{ kernel __kernel");
+    bool has = false, is_type = false, is_constant = false, is_global = false;
+    for (gpuc_c_token token = gpuc_c_first(text), last = token; *token.start && !has;
+         token = gpuc_c_after(last = token)) {
+        has = token.depth > 0 && gpuc_c_is(last, "static") && !gpuc_c_is(token, constant);
+        if (token.depth > 0) continue;
+        const bool ends = *token.start == ';';
+        is_type |= gpuc_c_is(token, "typedef") ||
+                   (gpuc_c_is(last, "struct union") && gpuc_c_is(gpuc_c_after(token), ";"));
+        is_constant |= gpuc_c_is(token, constant);
+        is_global |= gpuc_c_is(token, global);
+        has = !is_type && ((ends && is_global) ||
+                           (!is_constant && (*token.start == '=' || (ends && !gpuc_c_is(last, ") } ;")))));
+        is_type &= !ends;
+        is_constant &= !ends && *token.start != '}';
+        is_global &= !ends && *token.start != '}';
+    }
+    free(constant);
+    free(global);
+    return has;
+}
+
+bool gpuc_can_mirror(const char *text, const char *options, bool items)
+{
+    static const struct {
+        const char *word;
+        bool tells_group;
+    } tell_true_ids[] = {
+        {"sub_group", false},     {"work_group_scan", false}, {"work_group_broadcast", false},
+        {"enqueue_kernel", true}, {"__spirv", true},          {"__builtin_get_", true},
+        {"__asm", true}};
+    for (size_t i = 0; i < GPUC_COUNT_OF(tell_true_ids); i++) {
+        const char *word = tell_true_ids[i].word;
+        if ((items || tell_true_ids[i].tells_group) && (strstr(text, word) || strstr(options, word)))
+            return false;
+    }
     bool asks = false;
     for (const char *at = text; (at = strstr(at, "get_")) != NULL; at++) {
         if (!gpuc_starts_with(at, "get_global_") && !gpuc_starts_with(at, "get_local_") &&
@@ -26514,7 +26562,13 @@ static const char gpuc_filling_function[] =
     "         gpuc_i < gpuc_size; gpuc_i += gpuc_x * gpuc_y * max((uint)get_local_size(2), 1u))\n"
     "        gpuc_array[gpuc_i] = (uchar)(gpuc_bytes >> (gpuc_i / 8 + gpuc_group) % 4 * 8); }\n";
 
+/* Each has the macros that stand for it. */
 typedef struct {
+    char *kernel, *local, *jump, *barrier;
+} gpuc_c_keywords;
+
+typedef struct {
+    const gpuc_c_keywords *words;
     gpuc_text text;     /* the kernel from its first parameter on */
     const char *copied; /* up to here */
     gpuc_text fills;    /* that have no place yet */
@@ -26543,7 +26597,7 @@ static gpuc_c_token gpuc_size_local_parameters(gpuc_kernel_editor *editor, gpuc_
     while (*token.start && (token.depth > 0 || *token.start == '(')) {
         const gpuc_c_token name = token;
         token = gpuc_c_after(token);
-        is_local |= gpuc_c_is(token, "local __local");
+        is_local |= gpuc_c_is(name, editor->words->local) && !gpuc_c_is(token, ", )");
         if (token.depth > 0 && (token.depth > 1 || *token.start != ',')) continue;
         const int size = (int)(name.end - name.start);
         if (is_local && GPUC_IS_NAME_CHAR(*name.start)) {
@@ -26561,12 +26615,13 @@ static gpuc_c_token gpuc_size_local_parameters(gpuc_kernel_editor *editor, gpuc_
 /* Goes from `local` to the end of the declaration. */
 static gpuc_c_token gpuc_fill_declared(gpuc_kernel_editor *editor, gpuc_c_token token)
 {
-    const gpuc_c_token end = gpuc_c_find(token, "; * = }", 1);
+    const gpuc_c_token end = gpuc_c_find(token, "; * =", 1);
     if (*end.start != ';') return token; /* it declares a pointer */
-    while (token.start < end.start) {
+    for (token = gpuc_c_after(token); token.start < end.start;) {
         const gpuc_c_token name = token;
         const int size = (int)(name.end - name.start);
-        token = gpuc_c_after(token);
+        while (gpuc_c_is(token = gpuc_c_after(token), "__attribute__"))
+            token = gpuc_c_find(token, ")", token.depth);
         if (name.depth == 1 && GPUC_IS_NAME_CHAR(*name.start) && gpuc_c_is(token, "[ , ;"))
             gpuc_text_printf(&editor->fills,
                              " gpuc_fill_local((local uchar *)&%.*s, sizeof(%.*s), gpuc_bytes);", size,
@@ -26585,25 +26640,30 @@ static gpuc_c_token gpuc_edit_kernel(gpuc_kernel_editor *editor, gpuc_c_token to
     gpuc_place_fills(editor, token);
     const char *last_barrier = token.start;
     for (gpuc_c_token at = gpuc_c_after(token); *at.start && at.depth > 0; at = gpuc_c_after(at))
-        if (gpuc_c_is(at, "barrier work_group_barrier")) last_barrier = at.start;
+        if (gpuc_c_is(at, editor->words->barrier)) last_barrier = at.start;
     bool may_have_left = false;
     while (*(token = gpuc_c_after(token)).start && token.depth > 0) {
-        may_have_left |= gpuc_c_is(token, "return goto");
-        if (token.depth == 1 && gpuc_c_is(token, "local __local") &&
+        may_have_left |= gpuc_c_is(token, editor->words->jump);
+        if (token.depth == 1 && gpuc_c_is(token, editor->words->local) &&
             (!may_have_left || token.start < last_barrier))
             token = gpuc_fill_declared(editor, token);
     }
     return token;
 }
 
-size_t gpuc_put_twin(gpuc_text *to, const char *code, bool mirrors_items, bool mirrors_groups, bool fills)
+size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
+                     bool mirrors_groups, bool fills)
 {
+    const gpuc_c_keywords words = {
+        gpuc_c_aliases(text, "kernel __kernel", "void"), gpuc_c_aliases(text, "local __local", "; , ("),
+        gpuc_c_aliases(text, "return goto", ""), gpuc_c_aliases(text, "barrier work_group_barrier", "")};
     size_t count = 0;
     if (fills) gpuc_text_put(to, gpuc_filling_function);
     if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
     gpuc_text_put(to, "#line 1\n");
     for (gpuc_c_token token = gpuc_c_first(code);
-         fills && *(token = gpuc_c_find(token, "kernel __kernel", 0)).start;) {
+         fills && *(token = gpuc_c_find(token, words.kernel, INT_MAX)).start;) {
+        token.depth = 0; /* both branches of an #if may have opened a bracket */
         token = gpuc_c_find(token, "void", 0);
         for (gpuc_c_token last = token;
              *token.start &&
@@ -26611,6 +26671,7 @@ size_t gpuc_put_twin(gpuc_text *to, const char *code, bool mirrors_items, bool m
             token = gpuc_c_after(last = token);
         const char *parameters = token.end;
         gpuc_kernel_editor editor = GPUC_ZEROED;
+        editor.words = &words;
         editor.copied = parameters;
         token = gpuc_edit_kernel(&editor, token);
         if (editor.has_fills && !gpuc_c_is(gpuc_c_first(parameters), "void )")) {
@@ -26623,6 +26684,10 @@ size_t gpuc_put_twin(gpuc_text *to, const char *code, bool mirrors_items, bool m
         gpuc_text_free(&editor.fills);
     }
     gpuc_text_put(to, code);
+    free(words.kernel);
+    free(words.local);
+    free(words.jump);
+    free(words.barrier);
     return count;
 }
 
@@ -27607,17 +27672,19 @@ static void gpuc_examine_source(gpuc_program *program)
     const gpuc_code *code = &program->code;
     const gpuc_program_desc desc = {code->language, code->code, code->size, program->options,
                                     *code->folder ? code->folder : NULL};
-    gpuc_text text = gpuc_new_text("%s", code->code), twin = GPUC_ZEROED;
-    gpuc_put_headers(&text, &desc);
+    gpuc_twin *twin = &program->twin;
+    gpuc_text_put(&twin->text, code->code);
+    gpuc_put_headers(&twin->text, &desc);
+    gpuc_blank_comments(twin->text.data);
+    const char *text = twin->text.data;
+    twin->is_examined = true;
+    if (gpuc_may_have_variables(text)) return;
     /* A GPU runs items and groups at once, so mirrored ids would show nothing there. */
-    if (program->context->session->info.kind == GPUC_DEVICE_CPU &&
-        gpuc_can_mirror(text.data, program->options))
-        program->twin.possible = GPUC_ADVERSE_ORDER;
-    if (gpuc_put_twin(&twin, code->code, false, false, true)) program->twin.possible |= GPUC_ADVERSE_LOCAL;
-    if (gpuc_may_have_variables(text.data)) program->twin.possible = 0;
-    program->twin.is_examined = true;
-    gpuc_text_free(&text);
-    gpuc_text_free(&twin);
+    const bool is_cpu = program->context->session->info.kind == GPUC_DEVICE_CPU;
+    if (is_cpu && gpuc_can_mirror(text, program->options, true)) twin->possible |= GPUC_ADVERSE_ITEMS;
+    if (is_cpu && gpuc_can_mirror(text, program->options, false)) twin->possible |= GPUC_ADVERSE_GROUPS;
+    if (gpuc_put_twin(&twin->code, code->code, text, false, false, true))
+        twin->possible |= GPUC_ADVERSE_LOCAL;
 }
 
 /* The twin for this run, or NULL. If it does not build, it is tried without its fills. */
@@ -27634,7 +27701,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program)
         if (is_low && twin->conditions & wanted) wanted = twin->conditions;
         if (wanted != twin->conditions) {
             gpuc_text_truncate(&twin->code, 0);
-            gpuc_put_twin(&twin->code, program->code.code, wanted & GPUC_ADVERSE_ITEMS,
+            gpuc_put_twin(&twin->code, program->code.code, twin->text.data, wanted & GPUC_ADVERSE_ITEMS,
                           wanted & GPUC_ADVERSE_GROUPS, wanted & GPUC_ADVERSE_LOCAL);
             twin->conditions = wanted;
         }
@@ -27852,6 +27919,7 @@ static void gpuc_destroy_program(gpuc_program *program)
     }
     gpuc_release(program->context, GPUC_HANDLE_PROGRAM, program->handle);
     gpuc_text_free(&program->notes);
+    gpuc_text_free(&program->twin.text);
     gpuc_text_free(&program->twin.code);
     free((void *)(uintptr_t)program->code.name);
     free((void *)(uintptr_t)program->code.code);

@@ -129,17 +129,19 @@ static void gpuc_examine_source(gpuc_program *program)
     const gpuc_code *code = &program->code;
     const gpuc_program_desc desc = {code->language, code->code, code->size, program->options,
                                     *code->folder ? code->folder : NULL};
-    gpuc_text text = gpuc_new_text("%s", code->code), twin = GPUC_ZEROED;
-    gpuc_put_headers(&text, &desc);
+    gpuc_twin *twin = &program->twin;
+    gpuc_text_put(&twin->text, code->code);
+    gpuc_put_headers(&twin->text, &desc);
+    gpuc_blank_comments(twin->text.data);
+    const char *text = twin->text.data;
+    twin->is_examined = true;
+    if (gpuc_may_have_variables(text)) return;
     /* A GPU runs items and groups at once, so mirrored ids would show nothing there. */
-    if (program->context->session->info.kind == GPUC_DEVICE_CPU &&
-        gpuc_can_mirror(text.data, program->options))
-        program->twin.possible = GPUC_ADVERSE_ORDER;
-    if (gpuc_put_twin(&twin, code->code, false, false, true)) program->twin.possible |= GPUC_ADVERSE_LOCAL;
-    if (gpuc_may_have_variables(text.data)) program->twin.possible = 0;
-    program->twin.is_examined = true;
-    gpuc_text_free(&text);
-    gpuc_text_free(&twin);
+    const bool is_cpu = program->context->session->info.kind == GPUC_DEVICE_CPU;
+    if (is_cpu && gpuc_can_mirror(text, program->options, true)) twin->possible |= GPUC_ADVERSE_ITEMS;
+    if (is_cpu && gpuc_can_mirror(text, program->options, false)) twin->possible |= GPUC_ADVERSE_GROUPS;
+    if (gpuc_put_twin(&twin->code, code->code, text, false, false, true))
+        twin->possible |= GPUC_ADVERSE_LOCAL;
 }
 
 /* The twin for this run, or NULL. If it does not build, it is tried without its fills. */
@@ -156,7 +158,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program)
         if (is_low && twin->conditions & wanted) wanted = twin->conditions;
         if (wanted != twin->conditions) {
             gpuc_text_truncate(&twin->code, 0);
-            gpuc_put_twin(&twin->code, program->code.code, wanted & GPUC_ADVERSE_ITEMS,
+            gpuc_put_twin(&twin->code, program->code.code, twin->text.data, wanted & GPUC_ADVERSE_ITEMS,
                           wanted & GPUC_ADVERSE_GROUPS, wanted & GPUC_ADVERSE_LOCAL);
             twin->conditions = wanted;
         }

@@ -114,6 +114,7 @@ static void gpuc_destroy_program(gpuc_program *program)
     }
     gpuc_release(program->context, GPUC_HANDLE_PROGRAM, program->handle);
     gpuc_text_free(&program->notes);
+    gpuc_text_free(&program->twin.text);
     gpuc_text_free(&program->twin.code);
     free((void *)(uintptr_t)program->code.name);
     free((void *)(uintptr_t)program->code.code);

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     bool is_examined;
     uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
-    gpuc_text code;
+    gpuc_text text, code;
     gpuc_program *program; /* once this run has used it */
 } gpuc_twin;
 

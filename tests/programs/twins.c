@@ -63,6 +63,32 @@ GPUC_TEST(wrong, order_in_a_kernel_that_another_calls)
     GPUC_EXPECT_EACH(out, i, 7);
 }
 
+GPUC_SOURCE(guarded, "#define GUARD(id, n) if (id >= n) return\n"
+                     "kernel void pick(global int *out, int n) {\n"
+                     "    const int id = get_global_id(0), own = get_local_id(0);\n"
+                     "    GUARD(id, n);\n"
+                     "    local int scratch[8][4];\n"
+                     "    for (int i = 0; i < 4; i++) scratch[own][i] = i;\n"
+                     "    out[id] = scratch[own][id % 4];\n"
+                     "}\n");
+
+GPUC_TEST(right, a_macro_returns_before_a_declaration)
+{
+    gpuc_buffer *out = GPUC_BUFFER(int, 13);
+    GPUC_LAUNCH(GPUC_KERNEL(guarded, "pick"), eights(16), out, 13);
+    GPUC_EXPECT_EACH(out, i, i % 4);
+}
+
+GPUC_SOURCE(commented, "/* No sub_group function is needed. */\n"
+                       "kernel void last(global int *out) { *out = get_global_id(0); }\n");
+
+GPUC_TEST(wrong, order_beside_a_comment)
+{
+    gpuc_buffer *out = GPUC_BUFFER(int, 1);
+    GPUC_LAUNCH(GPUC_KERNEL(commented, "last"), eights(8), out);
+    GPUC_EXPECT_EACH(out, i, 7);
+}
+
 GPUC_SOURCE(uneven, "kernel void place(global int *out) {\n"
                     "    out[get_global_linear_id()] = get_group_id(0) * 8 + get_local_linear_id();\n"
                     "}\n");

@@ -9,7 +9,7 @@ from support.running import Counts, run
 class Twins(unittest.TestCase):
     def test_they_keep_what_a_sound_kernel_means(self) -> None:
         done = run(program("tests/programs/twins.c"), "--filter=right.*")
-        self.assertEqual(done.counts(), Counts(passed=3), done.output)
+        self.assertEqual(done.counts(), Counts(passed=4), done.output)
         self.assertNotIn("as written", done.output)
 
     def test_a_kernel_that_cannot_be_altered_runs_as_written(self) -> None:
@@ -18,7 +18,7 @@ class Twins(unittest.TestCase):
         self.assertIn("ran a kernel as written", done.output)
 
     def test_they_find_faults(self) -> None:
-        for name in ("order_in_a_kernel_that_another_calls", "unset/0", "unset/1", "unset/2"):
+        for name in ("order_in_a_kernel_that_another_calls", "order_beside_a_comment", "unset/0", "unset/1", "unset/2"):
             done = run(program("tests/programs/twins.c"), f"--filter=wrong.{name}")
             self.assertEqual(done.counts(), Counts(failed=1), done.output)
             self.assertIn("order of work-items" if "order" in name else "local memory", done.output)

@@ -14,6 +14,10 @@ static const judgement variables[] = {
     {"const int f(void) { return 1; } int b;", true},
     {"kernel void k(void) { static global int n; }", true},
     {"struct s { int a; } one;", true},
+    {"global int count __attribute__((aligned(16)));", true},
+    {"#define COUNTER(name) SPACE int name\n#define SPACE __global\nCOUNTER(count);", true},
+    {"#define TABLE __constant\nTABLE int a = 1; struct node; global int *f(int n) { return 0; };", false},
+    {"#define MAKE(T) kernel void k(global T *v) {}\nMAKE(int);", false},
     {"kernel void k(global int *v) { int a = 1; static constant int b = 2; };", false},
     {"constant int a[2] = {1, 2}; const sampler_t s = 0; int f(global int *v);", false},
     {"typedef struct __attribute__((packed)) { int a; } t; enum { A = 1 };", false},
@@ -43,9 +47,11 @@ static const judgement mirrors[] = {
 GPUC_HOST_TEST(twin, can_be_mirrored)
 {
     for (const judgement *row = mirrors; row < mirrors + GPUC_COUNT_OF(mirrors); row++) {
-        GPUC_EXPECT_STREQ(gpuc_can_mirror(row->text, "-DA=1") == row->holds ? "" : row->text, "");
-        GPUC_EXPECT(!gpuc_can_mirror(row->text, "-Dget_local_id=mine"));
+        GPUC_EXPECT_STREQ(gpuc_can_mirror(row->text, "-DA=1", true) == row->holds ? "" : row->text, "");
+        GPUC_EXPECT(!gpuc_can_mirror(row->text, "-Dget_local_id=mine", false));
     }
+    GPUC_EXPECT(gpuc_can_mirror("get_local_id(0) + get_sub_group_id()", "", false));
+    GPUC_EXPECT(!gpuc_can_mirror("enqueue_kernel(q, get_global_id(0))", "", false));
 }
 
 typedef struct {
@@ -64,6 +70,15 @@ static const filling fillings[] = {
     {"kernel void k(int n) { if (n) return; local int a; barrier(0); }",
      "kernel void k(uint gpuc_bytes, int n) { if (n) return; local int a;@&a, sizeof(a)$" BARRIER
      " barrier(0); }"},
+    {"#define K kernel\n#define L local\nK void k(L T *a) { L union { int i; } u __attribute__((x)); }",
+     "#define K kernel\n#define L local\nK void k(uint gpuc_bytes, L T *a, uint gpuc_size_of_a) {@a, "
+     "gpuc_size_of_a$" BARRIER " L union { int i; } u __attribute__((x));@&u, sizeof(u)$" BARRIER " }"},
+    {"#if A\nint f(long a) {\n#else\nint f(int a) {\n#endif\n} kernel void k(int n) { local int a; }",
+     "#if A\nint f(long a) {\n#else\nint f(int a) {\n#endif\n} kernel void k(uint gpuc_bytes, int n) { "
+     "local int a;@&a, sizeof(a)$" BARRIER " }"},
+    {"#define P local int *p\n#define A local int a[2]\nkernel void k(P) { A; }", NULL},
+    {"#define GUARD if (n) \\\n LEAVE\n#define LEAVE return\nkernel void k(int n) { GUARD; local int a; }",
+     NULL},
     {"kernel void k(int n) { if (n) return; local int a; } void f(void) { barrier(0); }", NULL},
     {"kernel void k(int n) { local int *p; local T q = (local T)n; } void f(local int *a) {}", NULL},
     {"kernel void k(void) { local int a; } kernel void p(local int *a);", NULL},
@@ -73,7 +88,8 @@ GPUC_HOST_TEST(twin, fills)
 {
     for (const filling *row = fillings; row < fillings + GPUC_COUNT_OF(fillings); row++) {
         gpuc_text got = {0}, want = {0};
-        GPUC_EXPECT_EQ(gpuc_put_twin(&got, row->code, false, false, true), (size_t)(row->filled != NULL));
+        GPUC_EXPECT_EQ(gpuc_put_twin(&got, row->code, row->code, false, false, true),
+                       (size_t)(row->filled != NULL));
         for (const char *at = row->filled ? row->filled : row->code; *at; at++)
             if (strchr("@$", *at))
                 gpuc_text_put(&want, *at == '@' ? " gpuc_fill_local((local uchar *)" : ", gpuc_bytes);");
@@ -83,8 +99,9 @@ GPUC_HOST_TEST(twin, fills)
         /* Any part of a source can be read to its end. */
         for (size_t size = strlen(row->code); size-- > 0;) {
             char *part = gpuc_copy_bytes(row->code, size);
-            gpuc_put_twin(&got, part, false, false, true);
+            gpuc_put_twin(&got, part, part, false, false, true);
             gpuc_may_have_variables(part);
+            gpuc_blank_comments(part);
             free(part);
         }
         gpuc_text_free(&got);
