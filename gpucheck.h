@@ -2162,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1475676742 2189683"
+#define GPUC_CODE_SUM "3139515974 2201478"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9196,8 +9196,9 @@ GPUC_INTERNAL gpuc_tool_report gpuc_read_tool_output(const gpuc_text *output, gp
 /* Whether the text of a failure holds a tool's finding. */
 GPUC_INTERNAL bool gpuc_is_tool_finding(const char *failure);
 
-/* Whether this "NAME=value" helps to choose a driver or its devices, or changes how it compiles. */
-GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting);
+/* Whether this "NAME=value" helps to choose the backend's driver or devices, or changes how it compiles. A
+ * NULL backend stands for any. */
+GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting, const char *backend);
 
 /* ==== src/compile/workarounds.h ==== */
 /* What gpucheck does in a driver's place, or to get round its faults. Under --verbatim it does none of that,
@@ -18719,17 +18720,23 @@ bool gpuc_is_tool_finding(const char *failure)
            strstr(failure, "compute-sanitizer reports:");
 }
 
-bool gpuc_is_driver_setting(const char *setting)
+bool gpuc_is_driver_setting(const char *setting, const char *backend)
 {
+    /* A vendor's OpenCL driver heeds the variables that choose its devices. A plug-in may heed any. */
+    static const char all[] = "opencl cuda hip level-zero";
     // clang-format off
-    static const char *const starts[] = {
-        "OCL_ICD_", "OPENCL_VENDOR_PATH=", "POCL_", "RUSTICL_", "LP_CL=", "OCLGRIND_", "CL_CONFIG_",
-        "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_HOME=", "CUDA_PATH=", "HIP_VISIBLE_DEVICES=",
-        "ROCR_VISIBLE_DEVICES=", "ROCM_PATH=", "HSA_OVERRIDE_", "ZE_", "UR_ADAPTERS_", "ONEAPI_DEVICE_SELECTOR="};
+    static const struct { const char *start, *backends; } rows[] = {
+        {"OCL_ICD_", "opencl"}, {"OPENCL_VENDOR_PATH=", "opencl"}, {"POCL_", "opencl"}, {"RUSTICL_", "opencl"},
+        {"LP_CL=", "opencl"}, {"OCLGRIND_", "opencl"}, {"CL_CONFIG_", "opencl"},
+        {"CUDA_VISIBLE_DEVICES=", "cuda hip opencl"}, {"CUDA_DEVICE_ORDER=", "cuda hip opencl"},
+        {"CUDA_HOME=", "cuda"}, {"CUDA_PATH=", "cuda"}, {"HIP_VISIBLE_DEVICES=", "hip"}, {"ROCM_PATH=", "hip"},
+        {"ROCR_VISIBLE_DEVICES=", "hip opencl"}, {"HSA_OVERRIDE_", "hip opencl"}, {"ZE_", "level-zero opencl"},
+        {"UR_ADAPTERS_", ""}, {"ONEAPI_DEVICE_SELECTOR=", ""}, {"LD_LIBRARY_PATH=", all}};
     // clang-format on
-    for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
-        if (gpuc_starts_with(setting, starts[i])) return !strstr(setting, "_CACHE_DIR=");
-    return gpuc_starts_with(setting, "LD_LIBRARY_PATH=");
+    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
+        if (gpuc_starts_with(setting, rows[i].start) && !strstr(setting, "_CACHE_DIR="))
+            return !backend || !gpuc_has_word(all, backend) || gpuc_has_word(rows[i].backends, backend);
+    return false;
 }
 
 /* ==== src/base/log.c ==== */
@@ -35155,8 +35162,9 @@ struct gpuc_run {
     const char *program;
     gpuc_text replay_flags; /* quoted, each after a space */
     gpuc_text variables;    /* the variables that set an option, in the same form */
-    gpuc_text settings;     /* the variables that chose the drivers, in the same form */
-    const char *filter;     /* NULL for all */
+    /* Appends, in that form, those that bear on this backend's drivers, or on any for NULL. May be NULL. */
+    void (*put_settings)(gpuc_text *to, const char *backend);
+    const char *filter; /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
     uint64_t build;     /* a hash of the program and its test files, or 0 */
@@ -35222,6 +35230,162 @@ GPUC_INTERNAL void gpuc_run_end_reports(gpuc_run *run);
 /* Whether a part of --device chose it, and no test passed on any device that this part chose. */
 GPUC_INTERNAL bool gpuc_is_idle_device(const gpuc_run *run, const gpuc_run_device *device);
 GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
+
+/* ==== src/report/alike.h ==== */
+/* Finds the failures that repeat an earlier one, so that the console need not print them in full. */
+
+typedef struct {
+    const gpuc_test_result *earlier; /* the failure that it repeats; NULL if it should be shown in full */
+    bool is_build_error;
+    bool is_summed; /* its grid's or table's sum will count it */
+} gpuc_likeness;
+
+/* Takes each result in its turn, once gpuc_take_sum has returned false for it. */
+GPUC_INTERNAL gpuc_likeness gpuc_find_likeness(const gpuc_test_result *result);
+/* If a grid or table ends before `next`, words one of its sums. False once there are no more. At the end of
+ * the run `next` is NULL. */
+GPUC_INTERNAL bool gpuc_take_sum(const gpuc_run *run, const gpuc_test_result *next, gpuc_text *sum);
+
+/* ==== src/report/alike.c ==== */
+/* Past the limit on kinds, failures are shown in full. */
+enum { GPUC_ALIKE_SHOWN = 2, GPUC_MOST_KINDS = 64, GPUC_MOST_LABELS = 64 };
+
+typedef struct {
+    uint64_t key;
+    const gpuc_test_result *first;
+    size_t count;
+    uint64_t differing; /* a bit for each label that its cases do not all share */
+    bool is_summed;
+} gpuc_failure_kind;
+
+/* A family is the cases of one grid or table. Their names differ only in labels, such as "/n_17". */
+static struct {
+    const gpuc_test_result *family; /* the first result of the current one */
+    size_t count, taken;
+    gpuc_failure_kind kinds[GPUC_MOST_KINDS];
+    gpuc_failure_kind build_errors[GPUC_MOST_KINDS]; /* of the whole run, the latest for each remainder */
+} gpuc_alike;
+
+static size_t gpuc_family_length(const gpuc_run_test *test)
+{
+    return test->suite_length + strcspn(test->name + test->suite_length, "/");
+}
+
+static bool gpuc_are_family(const gpuc_test_result *a, const gpuc_test_result *b)
+{
+    return a->repetition == b->repetition &&
+           strncmp(a->test->name, b->test->name, gpuc_family_length(a->test) + 1) == 0;
+}
+
+static uint64_t gpuc_differing_labels(const gpuc_run_test *a, const gpuc_run_test *b)
+{
+    uint64_t differing = 0;
+    const char *one = a->name + gpuc_family_length(a), *other = b->name + gpuc_family_length(b);
+    for (int i = 0; i < GPUC_MOST_LABELS && *one; i++) {
+        const size_t length = 1 + strcspn(one + 1, "/"),
+                     other_length = *other ? 1 + strcspn(other + 1, "/") : 0;
+        if (length != other_length || memcmp(one, other, length) != 0) differing |= UINT64_C(1) << i;
+        one += length;
+        other += other_length;
+    }
+    return differing;
+}
+
+/* The compiler's log, if the message is gpuc_build_source's. The line above the log has the options. */
+static const char *gpuc_build_log_in(const char *message)
+{
+    const char *log = strchr(message, '\n'), *words = strstr(message, " does not build");
+    return log && words && words < log && !strstr(message, " as expected, ") ? log : NULL;
+}
+
+/* Hashes a failure's first line, and the next one if that ends in a colon. Sizes and counts change from case
+ * to case, so the only numbers that count are those of a place, as in "gemm.c:31". */
+static uint64_t gpuc_hash_gist(uint64_t key, const char *text)
+{
+    bool in_place = false;
+    for (char last = 0; *text && (*text != '\n' || last == ':'); last = *text++) {
+        if (!GPUC_IS_DIGIT(last)) in_place = last == ':';
+        if (!GPUC_IS_DIGIT(*text) || in_place) key = gpuc_mix(key + (unsigned char)*text);
+    }
+    return key;
+}
+
+/* Notes count in full, since one may name a case's own drawn sizes or saved files. */
+static uint64_t gpuc_failure_key(const gpuc_test_result *result, bool *is_build_error)
+{
+    uint64_t key = gpuc_hash_string((uint64_t)result->verdict, gpuc_result_place(result));
+    for (size_t i = 0; i < result->messages.count; i++) {
+        const char *text = result->messages.items[i].text, *log = gpuc_build_log_in(text);
+        const bool is_note = result->messages.items[i].verdict < GPUC_VERDICT_FAILED;
+        if (!is_note) *is_build_error = log && i == 0;
+        key = is_note || log ? gpuc_hash_string(key, is_note ? text : log) : gpuc_hash_gist(key, text);
+    }
+    return key;
+}
+
+gpuc_likeness gpuc_find_likeness(const gpuc_test_result *result)
+{
+    gpuc_likeness likeness = GPUC_ZEROED;
+    if (!gpuc_alike.family) gpuc_alike.family = result;
+    if (result->verdict < GPUC_VERDICT_FAILED) return likeness;
+    const gpuc_failure_kind own = {gpuc_failure_key(result, &likeness.is_build_error), result, 0, 0, false};
+    gpuc_failure_kind *build = &gpuc_alike.build_errors[own.key % GPUC_MOST_KINDS];
+    if (likeness.is_build_error && build->key == own.key) likeness.earlier = build->first;
+    if (likeness.is_build_error && !likeness.earlier) *build = own;
+
+    size_t at = 0;
+    while (at < gpuc_alike.count && gpuc_alike.kinds[at].key != own.key)
+        at++;
+    if (at == GPUC_MOST_KINDS) return likeness;
+    if (at == gpuc_alike.count) gpuc_alike.kinds[gpuc_alike.count++] = own;
+    gpuc_failure_kind *kind = &gpuc_alike.kinds[at];
+    kind->differing |= gpuc_differing_labels(kind->first->test, result->test);
+    if (++kind->count > GPUC_ALIKE_SHOWN && !likeness.earlier) likeness.earlier = kind->first;
+    kind->is_summed |= likeness.is_summed = likeness.earlier && kind->count > 1;
+    return likeness;
+}
+
+/* Names the labels that the kind's cases share and others lack, and counts the cases that ran with them. */
+static void gpuc_put_sum(gpuc_text *to, const gpuc_failure_kind *kind, const gpuc_test_result *end)
+{
+    const gpuc_run_test *test = kind->first->test;
+    uint64_t telling = 0;
+    size_t cases = 0;
+    for (const gpuc_test_result *other = gpuc_alike.family; other < end; other++) {
+        if (other->device != kind->first->device || !other->finished ||
+            other->verdict == GPUC_VERDICT_SKIPPED || !gpuc_are_family(kind->first, other))
+            continue;
+        const uint64_t lacking = gpuc_differing_labels(test, other->test) & ~kind->differing;
+        telling |= lacking;
+        cases += !lacking;
+    }
+    const char *label = test->name + gpuc_family_length(test);
+    gpuc_text_printf(to, "%.*s on %s: ", (int)(label - test->name), test->name,
+                     gpuc_result_place(kind->first));
+    if (kind->count < cases) gpuc_text_printf(to, "%zu of the %zu cases", kind->count, cases);
+    if (kind->count >= cases) gpuc_text_printf(to, "all %zu cases", kind->count);
+    for (bool is_first = true; telling; telling >>= 1, label += 1 + strcspn(label + 1, "/")) {
+        if (!(telling & 1)) continue;
+        gpuc_text_put(to, is_first ? " with " : telling > 1 ? ", " : " and ");
+        gpuc_text_append(to, label + 1, strcspn(label + 1, "/"));
+        is_first = false;
+    }
+    gpuc_text_printf(to, " failed like %s", test->name);
+}
+
+bool gpuc_take_sum(const gpuc_run *run, const gpuc_test_result *next, gpuc_text *sum)
+{
+    if (!gpuc_alike.family || (next && gpuc_are_family(gpuc_alike.family, next))) return false;
+    while (gpuc_alike.taken < gpuc_alike.count) {
+        const gpuc_failure_kind *kind = &gpuc_alike.kinds[gpuc_alike.taken++];
+        if (!kind->is_summed) continue;
+        gpuc_put_sum(sum, kind, next ? next : run->results.items + run->results.count);
+        return true;
+    }
+    gpuc_alike.family = NULL;
+    gpuc_alike.count = gpuc_alike.taken = 0;
+    return false;
+}
 
 /* ==== src/report/baseline.h ==== */
 /* Brings a baseline up to date with a run. */
@@ -35554,7 +35718,7 @@ typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color
 
 typedef struct {
     gpuc_color_choice color;
-    bool verbose;
+    bool verbose, each_failure;
     bool shares_output; /* tests print to the same place, so there is no progress line */
 } gpuc_console_desc;
 
@@ -35648,7 +35812,7 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
 }
 
 static struct {
-    bool colored, verbose;
+    bool colored, verbose, folds;
     size_t columns; /* 0 if there is no progress line */
     bool shows_progress;
     int64_t progress_due;
@@ -35790,15 +35954,42 @@ void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result 
     gpuc_put_details(to, run, result);
 }
 
+/* Sums up the grid or table that ends before `next`, if one does. */
+static void gpuc_console_sum_up(const gpuc_run *run, const gpuc_test_result *next)
+{
+    gpuc_text sum = GPUC_ZEROED;
+    for (; gpuc_take_sum(run, next, &sum); gpuc_text_free(&sum)) {
+        gpuc_console_erase_progress();
+        gpuc_put_colored(&gpuc_console.text, GPUC_VERDICT_FAILED, "ALIKE");
+        if (gpuc_console.folds)
+            gpuc_text_put(&sum, "\n--each-failure shows them all, with their replay lines");
+        gpuc_put_lines(&gpuc_console.text, " ", sum.data, "  ");
+    }
+}
+
+/* A log has a line for each result. A terminal omits the passes, and the failures that a sum will cover. */
 static void gpuc_console_result(const gpuc_run *run, const gpuc_test_result *result)
 {
+    gpuc_text *to = &gpuc_console.text;
     if (!result->device && !result->test->host_only) return; /* the summary says that no device was found */
-    if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
-        !result->messages.count)
+    gpuc_console_sum_up(run, result);
+    const gpuc_likeness likeness = gpuc_find_likeness(result);
+    const bool is_plain_pass = result->verdict == GPUC_VERDICT_PASSED && !result->messages.count;
+    if (gpuc_console.columns &&
+        (is_plain_pass ? !gpuc_console.verbose : likeness.is_summed && gpuc_console.folds))
         return;
     gpuc_console_erase_progress();
-    gpuc_put_result(&gpuc_console.text, run, result);
-    if (gpuc_console.text.size > 1 << 16) gpuc_console_flush();
+    if (likeness.earlier && gpuc_console.folds) {
+        gpuc_put_colored(to, result->verdict, "FAIL");
+        gpuc_put_phrase(to, " ", result->test->name);
+        gpuc_put_phrase(to, " on ", gpuc_result_place(result));
+        gpuc_put_phrase(to, likeness.is_build_error ? ": the same build error as " : ": like ",
+                        likeness.earlier->test->name);
+        gpuc_text_put(to, "\n");
+    } else {
+        gpuc_put_result(to, run, result);
+    }
+    if (to->size > 1 << 16) gpuc_console_flush();
 }
 
 static void gpuc_console_progress(const gpuc_run *run)
@@ -35905,6 +36096,7 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
 
 static void gpuc_console_end(const gpuc_run *run)
 {
+    gpuc_console_sum_up(run, NULL);
     gpuc_console_erase_progress();
     gpuc_put_errors(&gpuc_console.text, run);
     gpuc_text_put(&gpuc_console.text, "\n");
@@ -35918,6 +36110,7 @@ gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
     const size_t columns = gpuc_os_terminal_columns();
     const char *no_color = gpuc_os_variable("NO_COLOR");
     gpuc_console.verbose = desc->verbose;
+    gpuc_console.folds = !desc->verbose && !desc->each_failure;
     gpuc_console.columns = desc->shares_output ? 0 : columns;
     gpuc_console.colored = desc->color == GPUC_COLOR_ALWAYS ||
                            (desc->color == GPUC_COLOR_AUTO && columns && !(no_color && *no_color));
@@ -36697,13 +36890,19 @@ GPUC_HTML_OPENING
 " content=\"default-src 'none';style-src 'unsafe-inline';script-src 'unsafe-inline'\">\n"
 "<style>\n"
 ":root{color-scheme:light dark;font:14px/1.4 system-ui,sans-serif}\n"
-"body{margin:1em 1.5em}h1{font-size:1.4em;margin:0}h2{font-size:1.1em;margin:1em 0 .3em}\n"
-"main{display:flex;flex-wrap:wrap;gap:0 2em;align-items:start}\n"
-"#left{max-width:100%;overflow-x:auto}h1,h2,td{overflow-wrap:anywhere}\n"
-"#details{flex:1 1 30em;min-width:0;position:sticky;top:0;max-height:100vh;overflow:auto}\n"
-"table{border-collapse:collapse}td,th{padding:2px 8px 2px 0;text-align:left;max-width:26em}\n"
-"th{vertical-align:bottom;max-width:11em}small{display:block;font-weight:400;opacity:.75}\n"
-"pre{background:#8882;padding:.5em;margin:.4em 0;white-space:pre-wrap;overflow-wrap:anywhere}\n"
+"body{margin:0;padding:1em 1.5em 0;box-sizing:border-box;height:100vh;display:flex;flex-direction:column}\n"
+"h1{font-size:1.4em;margin:0}h2{font-size:1.1em;margin:1em 0 .3em}p{margin:.4em 0}\n"
+"h1,h2,p,td,th{overflow-wrap:break-word}#errors{flex:none;max-height:25vh;overflow:auto}\n"
+"main{flex:1;min-height:20em;display:grid;grid-template:100%/fit-content(62%) 1fr;gap:1em}\n"
+"@media(max-width:56em){main{grid-template:1fr 1fr/100%}}main>div{overflow:auto}\n"
+"#details{border-left:1px solid #8886;padding-left:1em}\n"
+"table{border-collapse:collapse}td,th{padding:2px 1em 2px 0;text-align:left;max-width:34em}\n"
+"th{vertical-align:top;max-width:10em}small{display:block;font-weight:400;opacity:.75}\n"
+"#matrix tr:first-child{position:sticky;top:0;z-index:1;background:Canvas;white-space:nowrap}\n"
+"#matrix td{border-bottom:1px solid #8882}#matrix td:first-child{min-width:11em}\n"
+"#matrix tr:first-child th{max-width:none}#totals{border-block:1px solid #8886}\n"
+"#totals div{font-weight:400;padding:0 8px;white-space:nowrap}.chosen{outline:2px solid CanvasText}\n"
+"pre{font-size:12px;background:#8882;padding:.5em;margin:.4em 0;white-space:pre-wrap;overflow-wrap:anywhere}\n"
 "td button,label,h1 span{padding:1px 8px;border:0;border-radius:4px;font:inherit;color:inherit}\n"
 "td button{width:100%;cursor:pointer;white-space:nowrap}label{margin-right:4px;display:inline-block}\n"
 ".passed{background:#2a53}.skipped,.not,.nothing{background:#8883}.flaky,.known{background:#ea06}\n"
@@ -36713,10 +36912,11 @@ GPUC_HTML_OPENING
 "figure td{font-size:.9em;padding:0 6px 0 0}.bar{background:#c22;height:.9em}\n"
 "</style>\n"
 "<h1></h1><p id=about></p><div id=errors></div>\n"
-"<p id=filters><input type=search placeholder='Part of a name' aria-label=Name>\n"
+"<p id=filters><input type=search placeholder='Part of a name, with *' aria-label=Name>\n"
 "<select aria-label=Device><option value=''>All devices</select> </p>\n"
 "<main><div id=left><table id=matrix></table><p><span id=count></span> <button id=more>Show more</button>\n"
-"<h2>Slowest</h2><table id=slowest></table></div><div id=details></div></main>\n"
+"<h2>Slowest</h2><table id=slowest></table></div>\n"
+"<div id=details><p>Click a result for its details.</div></main>\n"
 "<noscript>This page needs JavaScript.</noscript>\n"
 "<script type=application/json id=data>";
 
@@ -36725,15 +36925,21 @@ static const char gpuc_page_picture[] =
 "const $ = selector => document.querySelector(selector), run = JSON.parse($('#data').textContent);\n"
 "const add = (parent, tag, text = '', verdict = '') => parent.appendChild(\n"
 "  Object.assign(document.createElement(tag), {textContent: text, className: verdict.split(' ')[0]}));\n"
-"const time = s => s < 1 ? (s * 1000).toFixed(2) + ' ms' : s.toFixed(2) + ' s';\n"
+"const addName = (parent, tag, name) => {\n"
+"  const element = add(parent, tag);\n"
+"  name.split(/([/=.]|\\w{8}_)/).forEach((part, i) => (element.append(part), i % 2 && add(element, 'wbr')));\n"
+"  return element;\n"
+"};\n"
+"const time = s => s < 1 ? (s * 1000).toFixed(2) + '\\xa0ms' : s.toFixed(2) + '\\xa0s';\n"
 "const order = ['passed', 'skipped', 'known failure', 'not run', 'flaky', 'failed', 'crashed', 'timed out'];\n"
 "const rank = result => order.indexOf(result.verdict), worstFirst = (a, b) => rank(b) - rank(a);\n"
 "const devices = new Map(run.devices.map(device => [device.id, device]));\n"
-"const hidden = new Set, byName = new Map;\n"
+"const hidden = new Set, byName = new Map, counts = new Map;\n"
 "for (const result of run.results) {\n"
 "  if (!devices.has(result.device)) devices.set(result.device, {});\n"
 "  if (!byName.has(result.test)) byName.set(result.test, []);\n"
 "  byName.get(result.test).push(result);\n"
+"  counts.set(result.verdict + result.device, (counts.get(result.verdict + result.device) || 0) + 1);\n"
 "}\n"
 "const urgency = results => Math.max(rank(results[0]), 1);\n"
 "const rows = [...byName.values()].map(row => row.sort(worstFirst)).sort((a, b) => urgency(b) - urgency(a));\n"
@@ -36774,11 +36980,15 @@ static const char gpuc_page_picture[] =
 "}\n";
 
 static const char gpuc_page_tables[] =
-"function showDetails(results) {\n"
+"function showDetails(results, button) {\n"
 "  const pane = $('#details');\n"
+"  $('.chosen')?.classList.remove('chosen');\n"
+"  button.classList.add('chosen');\n"
 "  pane.textContent = '';\n"
+"  pane.scrollTop = 0;\n"
 "  for (const result of results.slice(0, 20)) {\n"
-"    add(pane, 'h2', `${result.test} on ${result.device}: ${result.verdict} in ${time(result.seconds)}`);\n"
+"    addName(pane, 'h2', `${result.test} on ${result.device}`);\n"
+"    add(pane, 'p', `${result.verdict} in ${time(result.seconds)}`);\n"
 "    for (const message of result.messages || []) add(pane, 'pre', message.text);\n"
 "    if (result.messages_left_out) add(pane, 'p', `and ${result.messages_left_out} more messages`);\n"
 "    if (result.picture) drawPicture(pane, result.picture);\n"
@@ -36791,23 +37001,41 @@ static const char gpuc_page_tables[] =
 "  if (!worst) return;\n"
 "  const alike = results.filter(result => result.verdict == worst.verdict).length;\n"
 "  const label = worst.verdict + (results.length > 1 ? ` ${alike}/${results.length}` : '');\n"
-"  add(cell, 'button', label, worst.verdict).onclick = () => showDetails(results);\n"
+"  add(cell, 'button', label, worst.verdict).onclick = event => showDetails(results, event.target);\n"
 "}\n"
+"function addHeads(columns) {\n"
+"  const [ids, abouts, totals] = ['Test', '', 'Totals'].map(text => {\n"
+"    const line = add($('#matrix'), 'tr');\n"
+"    add(line, 'th', text);\n"
+"    return line;\n"
+"  });\n"
+"  totals.id = 'totals';\n"
+"  for (const [id, {name, driver, library, variables = []}] of columns) {\n"
+"    add(ids, 'th', id);\n"
+"    const about = add(abouts, 'th'), total = add(totals, 'th');\n"
+"    for (const text of [name, driver, library, ...variables]) if (text) addName(about, 'small', text);\n"
+"    for (const verdict of order) {\n"
+"      const count = counts.get(verdict + id);\n"
+"      if (count) add(total, 'div', `${count} ${verdict}`, verdict);\n"
+"    }\n"
+"  }\n"
+"}\n"
+"function matches(name, parts) {\n"
+"  let at = 0;\n"
+"  return parts.every(part => (at = name.indexOf(part, at)) >= 0 && (at += part.length) >= 0);\n"
+"}\n";
+
+static const char gpuc_page_filters[] =
 "function show(limit) {\n"
-"  const part = $('input').value.toLowerCase(), only = $('select').value;\n"
+"  const parts = $('input').value.trim().toLowerCase().split('*'), only = $('select').value;\n"
 "  const wanted = result => !hidden.has(result.verdict) && (!only || result.device == only);\n"
-"  const found = rows.filter(row => row[0].test.toLowerCase().includes(part) && row.some(wanted));\n"
+"  const found = rows.filter(row => matches(row[0].test.toLowerCase(), parts) && row.some(wanted));\n"
 "  const columns = [...devices].filter(([id]) => !only || id == only);\n"
 "  $('#matrix').textContent = $('#slowest').textContent = '';\n"
-"  const heading = add($('#matrix'), 'tr');\n"
-"  add(heading, 'th', 'Test');\n"
-"  for (const [id, {name, driver, library, variables = []}] of columns) {\n"
-"    const about = add(add(heading, 'th', id), 'small', name);\n"
-"    for (const text of [driver, library, ...variables]) if (text) add(about, 'div', text);\n"
-"  }\n"
+"  addHeads(columns);\n"
 "  for (const row of found.slice(0, limit)) {\n"
 "    const line = add($('#matrix'), 'tr');\n"
-"    add(line, 'td', row[0].test);\n"
+"    addName(line, 'td', row[0].test);\n"
 "    for (const [id] of columns) addCell(line, row.filter(result => result.device == id));\n"
 "  }\n"
 "  $('#count').textContent = `${Math.min(limit, found.length)} of ${found.length} tests.`;\n"
@@ -36815,7 +37043,8 @@ static const char gpuc_page_tables[] =
 "  $('#more').onclick = () => show(limit * 4);\n"
 "  for (const result of found.flat().filter(wanted).sort((a, b) => b.seconds - a.seconds).slice(0, 10)) {\n"
 "    const line = add($('#slowest'), 'tr');\n"
-"    for (const text of [result.test, result.device, time(result.seconds)]) add(line, 'td', text);\n"
+"    addName(line, 'td', result.test);\n"
+"    for (const text of [result.device, time(result.seconds)]) add(line, 'td', text);\n"
 "    addCell(line, [result]);\n"
 "  }\n"
 "}\n"
@@ -36835,7 +37064,7 @@ static const char gpuc_page_tables[] =
 "  box.onchange = () => refresh(box.checked ? hidden.delete(verdict) : hidden.add(verdict));\n"
 "}\n"
 "refresh();\n"
-"if (rows.length && urgency(rows[0]) > 1) showDetails([rows[0][0]]);\n"
+"if (rows.length && urgency(rows[0]) > 1) $('#matrix button.' + rows[0][0].verdict.split(' ')[0]).click();\n"
 "</script></html>\n";
 // clang-format on
 
@@ -36845,6 +37074,7 @@ void gpuc_format_html(gpuc_text *to, const gpuc_run *run)
     gpuc_format_json(to, run);
     gpuc_text_put(to, gpuc_page_picture);
     gpuc_text_put(to, gpuc_page_tables);
+    gpuc_text_put(to, gpuc_page_filters);
 }
 
 /* ==== src/report/progress.c ==== */
@@ -37083,7 +37313,11 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
         gpuc_text_put(line, result->replay);
         return;
     }
-    if (result->device && run->settings.size) gpuc_text_printf(line, "env%s ", run->settings.data);
+    gpuc_text settings = GPUC_ZEROED;
+    if (result->device && run->put_settings)
+        run->put_settings(&settings, result->replay_devices ? NULL : result->device->info.backend);
+    if (settings.size) gpuc_text_printf(line, "env%s ", settings.data);
+    gpuc_text_free(&settings);
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);
@@ -37739,7 +37973,7 @@ typedef struct {
     uint32_t repeat;
     uint32_t draws;
     const char *sizes; /* "m=3,n=17", or NULL */
-    bool shuffle, isolate, in_process, validate, verbose, sanitize;
+    bool shuffle, isolate, in_process, validate, verbose, each_failure, sanitize;
     gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_session_options session;
@@ -39363,10 +39597,10 @@ static void gpuc_hear_workaround_here(const char *what)
 }
 
 /* Windows has no env command, and chooses its drivers in the registry. */
-static void gpuc_put_driver_settings(gpuc_text *to)
+static void gpuc_put_driver_settings(gpuc_text *to, const char *backend)
 {
     for (char *const *setting = gpuc_os_environment(); *setting && GPUC_OS_PICK(true, false); setting++) {
-        if (!gpuc_is_driver_setting(*setting)) continue;
+        if (!gpuc_is_driver_setting(*setting, backend)) continue;
         gpuc_text_printf(to, " %.*s=", (int)strcspn(*setting, "="), *setting);
         gpuc_os_quote(to, strchr(*setting, '=') ? strchr(*setting, '=') + 1 : "");
     }
@@ -39400,7 +39634,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
-    gpuc_put_driver_settings(&run->settings);
+    run->put_settings = gpuc_put_driver_settings;
     if (!options->list_devices && !gpuc_choose_tests(options, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
     const char *variables = gpuc_text_string(&options->variables);
@@ -39772,6 +40006,8 @@ static const gpuc_flag gpuc_flags[] = {
      "for TAP and GoogleTest's tools, no device is a skip"},
     {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
     {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},
+    {"each-failure", NULL, GPUC_INTO(switch, each_failure), 0,
+     "print failures in full even if they are alike"},
     {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
     {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
     {"gtest_list_tests", NULL, GPUC_INTO(switch, list), 0, NULL},
@@ -40702,7 +40938,7 @@ void gpuc_identify_build(const gpuc_options *options, gpuc_run *run)
 gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 {
     const gpuc_console_desc desc = {options->tap ? GPUC_COLOR_NEVER : options->color, options->verbose,
-                                    options->in_process};
+                                    options->each_failure, options->in_process};
     gpuc_reporter *console = gpuc_console_reporter(&desc);
     return options->tap     ? gpuc_tap_reporter()
            : options->gtest ? gpuc_gtest_reporter(options->gtest_brief)

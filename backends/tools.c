@@ -164,15 +164,21 @@ bool gpuc_is_tool_finding(const char *failure)
            strstr(failure, "compute-sanitizer reports:");
 }
 
-bool gpuc_is_driver_setting(const char *setting)
+bool gpuc_is_driver_setting(const char *setting, const char *backend)
 {
+    /* A vendor's OpenCL driver heeds the variables that choose its devices. A plug-in may heed any. */
+    static const char all[] = "opencl cuda hip level-zero";
     // clang-format off
-    static const char *const starts[] = {
-        "OCL_ICD_", "OPENCL_VENDOR_PATH=", "POCL_", "RUSTICL_", "LP_CL=", "OCLGRIND_", "CL_CONFIG_",
-        "CUDA_VISIBLE_DEVICES=", "CUDA_DEVICE_ORDER=", "CUDA_HOME=", "CUDA_PATH=", "HIP_VISIBLE_DEVICES=",
-        "ROCR_VISIBLE_DEVICES=", "ROCM_PATH=", "HSA_OVERRIDE_", "ZE_", "UR_ADAPTERS_", "ONEAPI_DEVICE_SELECTOR="};
+    static const struct { const char *start, *backends; } rows[] = {
+        {"OCL_ICD_", "opencl"}, {"OPENCL_VENDOR_PATH=", "opencl"}, {"POCL_", "opencl"}, {"RUSTICL_", "opencl"},
+        {"LP_CL=", "opencl"}, {"OCLGRIND_", "opencl"}, {"CL_CONFIG_", "opencl"},
+        {"CUDA_VISIBLE_DEVICES=", "cuda hip opencl"}, {"CUDA_DEVICE_ORDER=", "cuda hip opencl"},
+        {"CUDA_HOME=", "cuda"}, {"CUDA_PATH=", "cuda"}, {"HIP_VISIBLE_DEVICES=", "hip"}, {"ROCM_PATH=", "hip"},
+        {"ROCR_VISIBLE_DEVICES=", "hip opencl"}, {"HSA_OVERRIDE_", "hip opencl"}, {"ZE_", "level-zero opencl"},
+        {"UR_ADAPTERS_", ""}, {"ONEAPI_DEVICE_SELECTOR=", ""}, {"LD_LIBRARY_PATH=", all}};
     // clang-format on
-    for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
-        if (gpuc_starts_with(setting, starts[i])) return !strstr(setting, "_CACHE_DIR=");
-    return gpuc_starts_with(setting, "LD_LIBRARY_PATH=");
+    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
+        if (gpuc_starts_with(setting, rows[i].start) && !strstr(setting, "_CACHE_DIR="))
+            return !backend || !gpuc_has_word(all, backend) || gpuc_has_word(rows[i].backends, backend);
+    return false;
 }

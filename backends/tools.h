@@ -44,7 +44,8 @@ GPUC_INTERNAL gpuc_tool_report gpuc_read_tool_output(const gpuc_text *output, gp
 /* Whether the text of a failure holds a tool's finding. */
 GPUC_INTERNAL bool gpuc_is_tool_finding(const char *failure);
 
-/* Whether this "NAME=value" helps to choose a driver or its devices, or changes how it compiles. */
-GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting);
+/* Whether this "NAME=value" helps to choose the backend's driver or devices, or changes how it compiles. A
+ * NULL backend stands for any. */
+GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting, const char *backend);
 
 #endif

@@ -22,7 +22,8 @@ static int run_command(int argc, char **argv)
     static gpuc_options options;
     const bool is_merge = strcmp(argv[1], "merge") == 0;
     const char *flags =
-        is_merge ? "--json --junit --html --write-baseline --tap --color --verbose --help -h" : "--help -h";
+        is_merge ? "--json --junit --html --write-baseline --tap --color --verbose --each-failure --help -h"
+                 : "--help -h";
     gpuc_text why = {0};
     gpuc_os_secure_streams();
     gpuc_read_options(argc - 1, argv + 1, NULL, &options, &why);

@@ -1,6 +1,7 @@
 #include "src/report/console.h"
 #include "src/os/system.h"
 #include "src/os/terminal.h"
+#include "src/report/alike.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -67,7 +68,7 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
 }
 
 static struct {
-    bool colored, verbose;
+    bool colored, verbose, folds;
     size_t columns; /* 0 if there is no progress line */
     bool shows_progress;
     int64_t progress_due;
@@ -209,15 +210,42 @@ void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result 
     gpuc_put_details(to, run, result);
 }
 
+/* Sums up the grid or table that ends before `next`, if one does. */
+static void gpuc_console_sum_up(const gpuc_run *run, const gpuc_test_result *next)
+{
+    gpuc_text sum = GPUC_ZEROED;
+    for (; gpuc_take_sum(run, next, &sum); gpuc_text_free(&sum)) {
+        gpuc_console_erase_progress();
+        gpuc_put_colored(&gpuc_console.text, GPUC_VERDICT_FAILED, "ALIKE");
+        if (gpuc_console.folds)
+            gpuc_text_put(&sum, "\n--each-failure shows them all, with their replay lines");
+        gpuc_put_lines(&gpuc_console.text, " ", sum.data, "  ");
+    }
+}
+
+/* A log has a line for each result. A terminal omits the passes, and the failures that a sum will cover. */
 static void gpuc_console_result(const gpuc_run *run, const gpuc_test_result *result)
 {
+    gpuc_text *to = &gpuc_console.text;
     if (!result->device && !result->test->host_only) return; /* the summary says that no device was found */
-    if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
-        !result->messages.count)
+    gpuc_console_sum_up(run, result);
+    const gpuc_likeness likeness = gpuc_find_likeness(result);
+    const bool is_plain_pass = result->verdict == GPUC_VERDICT_PASSED && !result->messages.count;
+    if (gpuc_console.columns &&
+        (is_plain_pass ? !gpuc_console.verbose : likeness.is_summed && gpuc_console.folds))
         return;
     gpuc_console_erase_progress();
-    gpuc_put_result(&gpuc_console.text, run, result);
-    if (gpuc_console.text.size > 1 << 16) gpuc_console_flush();
+    if (likeness.earlier && gpuc_console.folds) {
+        gpuc_put_colored(to, result->verdict, "FAIL");
+        gpuc_put_phrase(to, " ", result->test->name);
+        gpuc_put_phrase(to, " on ", gpuc_result_place(result));
+        gpuc_put_phrase(to, likeness.is_build_error ? ": the same build error as " : ": like ",
+                        likeness.earlier->test->name);
+        gpuc_text_put(to, "\n");
+    } else {
+        gpuc_put_result(to, run, result);
+    }
+    if (to->size > 1 << 16) gpuc_console_flush();
 }
 
 static void gpuc_console_progress(const gpuc_run *run)
@@ -324,6 +352,7 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
 
 static void gpuc_console_end(const gpuc_run *run)
 {
+    gpuc_console_sum_up(run, NULL);
     gpuc_console_erase_progress();
     gpuc_put_errors(&gpuc_console.text, run);
     gpuc_text_put(&gpuc_console.text, "\n");
@@ -337,6 +366,7 @@ gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
     const size_t columns = gpuc_os_terminal_columns();
     const char *no_color = gpuc_os_variable("NO_COLOR");
     gpuc_console.verbose = desc->verbose;
+    gpuc_console.folds = !desc->verbose && !desc->each_failure;
     gpuc_console.columns = desc->shares_output ? 0 : columns;
     gpuc_console.colored = desc->color == GPUC_COLOR_ALWAYS ||
                            (desc->color == GPUC_COLOR_AUTO && columns && !(no_color && *no_color));

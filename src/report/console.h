@@ -11,7 +11,7 @@ typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color
 
 typedef struct {
     gpuc_color_choice color;
-    bool verbose;
+    bool verbose, each_failure;
     bool shares_output; /* tests print to the same place, so there is no progress line */
 } gpuc_console_desc;
 

@@ -93,7 +93,11 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
         gpuc_text_put(line, result->replay);
         return;
     }
-    if (result->device && run->settings.size) gpuc_text_printf(line, "env%s ", run->settings.data);
+    gpuc_text settings = GPUC_ZEROED;
+    if (result->device && run->put_settings)
+        run->put_settings(&settings, result->replay_devices ? NULL : result->device->info.backend);
+    if (settings.size) gpuc_text_printf(line, "env%s ", settings.data);
+    gpuc_text_free(&settings);
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);

@@ -137,8 +137,9 @@ struct gpuc_run {
     const char *program;
     gpuc_text replay_flags; /* quoted, each after a space */
     gpuc_text variables;    /* the variables that set an option, in the same form */
-    gpuc_text settings;     /* the variables that chose the drivers, in the same form */
-    const char *filter;     /* NULL for all */
+    /* Appends, in that form, those that bear on this backend's drivers, or on any for NULL. May be NULL. */
+    void (*put_settings)(gpuc_text *to, const char *backend);
+    const char *filter; /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
     uint64_t build;     /* a hash of the program and its test files, or 0 */

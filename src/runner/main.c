@@ -168,10 +168,10 @@ static void gpuc_hear_workaround_here(const char *what)
 }
 
 /* Windows has no env command, and chooses its drivers in the registry. */
-static void gpuc_put_driver_settings(gpuc_text *to)
+static void gpuc_put_driver_settings(gpuc_text *to, const char *backend)
 {
     for (char *const *setting = gpuc_os_environment(); *setting && GPUC_OS_PICK(true, false); setting++) {
-        if (!gpuc_is_driver_setting(*setting)) continue;
+        if (!gpuc_is_driver_setting(*setting, backend)) continue;
         gpuc_text_printf(to, " %.*s=", (int)strcspn(*setting, "="), *setting);
         gpuc_os_quote(to, strchr(*setting, '=') ? strchr(*setting, '=') + 1 : "");
     }
@@ -205,7 +205,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
-    gpuc_put_driver_settings(&run->settings);
+    run->put_settings = gpuc_put_driver_settings;
     if (!options->list_devices && !gpuc_choose_tests(options, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
     const char *variables = gpuc_text_string(&options->variables);

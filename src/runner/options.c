@@ -226,6 +226,8 @@ static const gpuc_flag gpuc_flags[] = {
      "for TAP and GoogleTest's tools, no device is a skip"},
     {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
     {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},
+    {"each-failure", NULL, GPUC_INTO(switch, each_failure), 0,
+     "print failures in full even if they are alike"},
     {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
     {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
     {"gtest_list_tests", NULL, GPUC_INTO(switch, list), 0, NULL},

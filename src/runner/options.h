@@ -24,7 +24,7 @@ typedef struct {
     uint32_t repeat;
     uint32_t draws;
     const char *sizes; /* "m=3,n=17", or NULL */
-    bool shuffle, isolate, in_process, validate, verbose, sanitize;
+    bool shuffle, isolate, in_process, validate, verbose, each_failure, sanitize;
     gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_session_options session;

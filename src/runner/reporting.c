@@ -105,7 +105,7 @@ void gpuc_identify_build(const gpuc_options *options, gpuc_run *run)
 gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 {
     const gpuc_console_desc desc = {options->tap ? GPUC_COLOR_NEVER : options->color, options->verbose,
-                                    options->in_process};
+                                    options->each_failure, options->in_process};
     gpuc_reporter *console = gpuc_console_reporter(&desc);
     return options->tap     ? gpuc_tap_reporter()
            : options->gtest ? gpuc_gtest_reporter(options->gtest_brief)

@@ -90,7 +90,8 @@ class Flags(ScriptedCase):
         self.expect(self.play("a.x=pass a.y=pass a.x=pass", "--filter=a.y"), status=2, says="two tests are named a.x")
 
     def test_variables_are_shown_and_yield_to_flags(self) -> None:
-        result = self.play(FOUR, "--seed=4", GPUCHECK_FILTER="a.*", GPUCHECK_SEED="5", GPUCHECK_VERSION="9")
+        result = self.play(FOUR, "--seed=4", GPUCHECK_FILTER="a.*", GPUCHECK_SEED="5", GPUCHECK_VERSION="9",
+                           GPUCHECK_EACH_FAILURE="")
         self.expect(result, status=0, passed=2, says="seed 4\nfrom the environment: GPUCHECK_FILTER='a.*'\n")
         self.expect(self.play(FOUR, GPUCHECK_LIST="1"), status=0, says="GPUCHECK_LIST=1")
 

@@ -103,7 +103,8 @@ class Modes(unittest.TestCase):
 
     def test_the_replay_line_carries_what_chose_the_driver(self) -> None:
         env = {"OCL_ICD_VENDORS": str(faulty_driver("A_")), "POCL_EXTRA_BUILD_FLAGS": "-DA -DB", "A_NAME": "Chosen", "A_HOLLOW": "1"}
-        line = re.findall("replay: (.*)", run(program(SOURCE), "--filter=sound.*", env=env).output)[0]
+        line = re.findall("replay: (.*)", run(program(SOURCE), "--filter=sound.*", env=env | {"CUDA_HOME": "/cuda"}).output)[0]
+        self.assertNotIn("CUDA_HOME", line)
         self.assertIn("POCL_EXTRA_BUILD_FLAGS='-DA -DB' ", line)
         self.assertIn("(Chosen)", run("sh", "-c", line, env=NO_OPENCL | {"A_NAME": "Chosen"}).output)
 

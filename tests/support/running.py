@@ -44,8 +44,8 @@ def environment(variables: Variables) -> Variables:
     # gpucheck, PoCL and Mesa all keep their caches there.
     caches = {"XDG_CACHE_HOME": str(BUILD / "cache"), "CUDA_CACHE_PATH": str(BUILD / "cache" / "cuda")}
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    # A verdict that depends on the seed must not come and go.
-    return inherited | caches | {"GPUCHECK_SEED": "2027"} | variables
+    # A verdict that depends on the seed must not come and go, and tests read the report of every case.
+    return inherited | caches | {"GPUCHECK_SEED": "2027", "GPUCHECK_EACH_FAILURE": "1"} | variables
 
 
 def run(*command: str | Path, env: Variables = POCL, cwd: Path = ROOT, timeout: float = 600) -> Run:

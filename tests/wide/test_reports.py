@@ -26,11 +26,12 @@ HELPERS = """const all = selector => [...document.querySelectorAll(selector)];
 
 
 class Page(ReportCase):
-    def browse(self, steps: str) -> Any:
+    def browse(self, steps: str, width: int = 1280) -> Any:
         """Takes the steps once r.html has loaded, and returns what they put in `seen`."""
         self.write("driven.html", (self.folder / "r.html").read_text() +
                    f"<script>{HELPERS} {steps}; document.body.dataset.seen = JSON.stringify(seen)</script>")
         done = subprocess.run([*BROWSER, f"--user-data-dir={self.folder}/profile", "--dump-dom",
+                               f"--window-size={width},800",
                                (self.folder / "driven.html").as_uri()],
                               capture_output=True, text=True, timeout=120)
         found = re.search(r'data-seen="([^"]*)"', done.stdout)
@@ -52,6 +53,22 @@ class Page(ReportCase):
         self.assertEqual([seen[key] for key in ("slowest", "images", "named", "failing", "there")],
                          ["a.slow", 0, ["a.one", "a.slow", "a.good"], ["a.one"], []])
         self.assertRegex(seen["title"], "scripted failed$")
+
+    def test_totals_wildcards_and_where_the_details_open(self) -> None:
+        name = "a.with_a_long_name/and_many/labels_on/each_of/its_many/cases"
+        self.play(f"{name}@?a1,fail b.skip@skip", "--html=r.html", MANY="60", SCRIPTED_DRIVERS="a3",
+                  SCRIPTED_MODEL="A long name for a card")
+        for width in 1024, 1280:
+            seen = self.browse("""
+                seen.totals = all('#totals th').map(cell => [...cell.children].map(e => e.textContent).join());
+                const button = all('#matrix button').pop(), box = selector => all(selector)[0].getBoundingClientRect();
+                button.scrollIntoView(); button.click();
+                const title = box('#details h2');
+                seen.shown = [title.left >= box('#matrix').right, title.top >= 0, title.bottom <= innerHeight];
+                seen.found = ['A.*many*cases', 'cases*many', 'many0.*59', '.*('].map(
+                    part => (enter(all('input')[0], part), names()))""", width)
+            self.assertEqual(seen, {"totals": ["", "61 passed,1 skipped", "60 passed,1 skipped,1 failed", "61 passed,1 skipped"],
+                                    "shown": [True] * 3, "found": [[name], [], ["many0.t59"], []]})
 
     def test_the_picture_shows_the_tile_and_the_edge(self) -> None:
         run(program("tests/programs/verdicts.c"), "--filter=matrix.*", "--html=r.html", cwd=self.folder)
