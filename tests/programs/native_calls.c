@@ -199,6 +199,7 @@ GPUC_TEST(refused, is_not_another_code)
 /* fails: GPUC_EXPECT_REFUSED was left before its end */
 GPUC_TEST(refused, cannot_be_left)
 {
+    GPUC_EXPECT(queue() != NULL);
     GPUC_EXPECT_REFUSED(CL_INVALID_VALUE, return );
 }
 
