@@ -302,9 +302,11 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
         status = gpuc_cu_add_instance(program, name, is_kernel, symbol, &errors.log);
-        /* For a name that is merely misspelled, the compiler's errors would only be noise. */
-        if (status != GPUC_REJECTED || strchr(name, '<'))
-            log->print(log, "%s", gpuc_text_string(&errors.text));
+        /* Errors about the probe, or about a name that is merely misspelled, would only be noise. */
+        const char *said = gpuc_text_string(&errors.text);
+        if (strstr(said, "\"gpuc_codes_of\"") || strstr(said, "'gpuc_codes_of'"))
+            said = "give each template argument that has no default: none is deduced, nor is an overload\n";
+        if (status != GPUC_REJECTED || strchr(name, '<')) log->print(log, "%s", said);
         gpuc_text_free(&errors.text);
         if (status) *symbol = NULL;
         if (instances->count > program->instance_symbols.count) free(instances->items[--instances->count]);

@@ -12,6 +12,8 @@
 #include <string.h>
 
 enum { GPUC_CU_LARGEST_FILE = 1 << 30 };
+/* The source's copy lies deep in the scratch folder, so that its #include "../a.h" finds nothing in /tmp. */
+#define GPUC_CU_COPY "_/_/_/_/_/_/_/_/gpuc_source.cu"
 
 /* Each of the compiler's names is looked for in the named toolkits, on PATH, and in the other toolkits. */
 static bool gpuc_cu_find_offline(const gpuc_cu_device *device, gpuc_text *path)
@@ -91,6 +93,10 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
         const char *main_file = strstr(errors, " in the compilation of \"/dev/null");
         if (main_file) gpuc_text_truncate(&result.errors, (size_t)(main_file - errors));
         gpuc_cu_print_errors(errors, log);
+        if (strstr(errors, "identifier \"cuda") || strstr(errors, "\"cudaDeviceProp\" has no member"))
+            log->print(log,
+                       "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
+                       "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);
@@ -121,7 +127,9 @@ static void gpuc_cu_read_rule(const char *rule, const char *scratch, gpuc_names 
 static void gpuc_cu_clear_scratch(const char *scratch, gpuc_text *code, gpuc_names *files)
 {
     gpuc_names paths = GPUC_ZEROED;
-    gpuc_text rule = GPUC_ZEROED;
+    gpuc_text rule = GPUC_ZEROED, copy = gpuc_new_text("%s/" GPUC_CU_COPY, scratch);
+    while (copy.size > strlen(scratch) && gpuc_os_remove_file(copy.data))
+        gpuc_text_truncate(&copy, (size_t)(gpuc_path_name(copy.data) - 1 - copy.data));
     gpuc_list_paths(scratch, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
@@ -136,12 +144,14 @@ static void gpuc_cu_clear_scratch(const char *scratch, gpuc_text *code, gpuc_nam
     gpuc_os_remove_file(scratch);
     gpuc_cu_read_rule(gpuc_text_string(&rule), scratch, files);
     gpuc_text_free(&rule);
+    gpuc_text_free(&copy);
     gpuc_names_free(&paths);
 }
 
 static bool gpuc_cu_write_scratch(const char *scratch, const char *name, const gpuc_text *contents)
 {
     char *path = gpuc_path_in(scratch, name);
+    gpuc_make_parent_folders(path);
     const bool written = gpuc_os_append_file(path, gpuc_text_string(contents), contents->size);
     free(path);
     return written;
@@ -167,7 +177,8 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
 {
     const gpuc_cu_rtc *rtc = device->rtc;
     const char *parent = gpuc_os_variable(GPUC_OS_TEMPORARY_VARIABLE);
-    if (!parent || !*parent || !gpuc_cu_is_plain(parent)) parent = "/tmp";
+    /* nvcc splits what it hands to the host's compiler at commas. */
+    if (!parent || !*parent || !gpuc_cu_is_plain(parent) || strchr(parent, ',')) parent = "/tmp";
     gpuc_text scratch =
         gpuc_new_text("%s/gpucheck-%llu-%llx", parent, (unsigned long long)gpuc_os_process_id(),
                       (unsigned long long)gpuc_os_calendar_nanoseconds());
@@ -185,9 +196,9 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
     gpuc_split_options(words.data, &command);
     gpuc_status status = gpuc_cu_offline_options(rtc, desc, &command, &response, log);
     gpuc_split_options(GPUC_OS_PICK("/dev/null -include", ""), &command);
-    *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, "gpuc_source.cu");
+    *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, GPUC_CU_COPY);
     if (!gpuc_os_make_cache_dir(scratch.data) ||
-        !gpuc_cu_write_scratch(scratch.data, "gpuc_source.cu", &source) ||
+        !gpuc_cu_write_scratch(scratch.data, GPUC_CU_COPY, &source) ||
         !gpuc_cu_write_scratch(scratch.data, "options", &response)) {
         log->print(log, "cannot write to %s: %s\n", scratch.data, strerror(errno));
         status = GPUC_BROKEN;

@@ -1,5 +1,6 @@
 """CUDA and HIP files as libraries hold them, through the real nvcc and hipcc, under a driver that runs nothing."""
 
+import re
 import subprocess
 import time
 
@@ -106,6 +107,28 @@ class Files(InFolder):
             if parameters:
                 done = self.describe("a $b/k.cu", "k", options="-I more", env=self.env | {"CPATH": self.at("system")})
                 self.assertEqual((f"k({parameters})" in done.output, self.runs()), (True, runs), done.output)
+
+    def test_the_temporary_folder_hides_no_header(self) -> None:
+        self.put("src/k.cu", '#include <stdio.h>\n#include "../common.h"\n__global__ void k(T) {}')
+        self.put("common.h", "#define T float")
+        self.put("scratch/common.h", "#define T char")
+        self.assert_describes("src/k.cu", {"k": "r4"})
+
+    def test_a_temporary_folder_with_a_comma(self) -> None:
+        self.put("a,b/k.cu", "#include <stdio.h>\n__global__ void k(int) {}")
+        self.assert_describes("a,b/k.cu", {"k": "i4"}, env=self.env | {"TMPDIR": self.at("a,b")})
+
+    def test_a_name_that_fits_no_one_instance_is_explained(self) -> None:
+        self.put("k.cu", "#include <stdio.h>\ntemplate <int N, class T> __global__ void k(T *) {}")
+        done = self.describe("k.cu", "k<4>")
+        self.assert_says(done, 1, "template argument that has no default")
+        self.assertNotIn("gpuc_codes_of", done.output)
+
+    def test_host_code_for_an_older_toolkit_gets_advice_that_works(self) -> None:
+        self.put("k.cu", "__global__ void k() {}\n"
+                         "int main() { cudaDeviceProp p; cudaThreadSynchronize(); return p.clockRate; }")
+        advice = re.findall(r"-D\w+=\w+", self.describe("k.cu", "k").output)
+        self.describe("k.cu", "k", options=" ".join(advice)).assert_passed()
 
     def test_options_stay_text(self) -> None:
         text = f"$(touch {self.at('ran')}), `touch {self.at('ran')}` \\\\ 'a'"
