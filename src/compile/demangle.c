@@ -58,7 +58,7 @@ static size_t gpuc_mangled_index(gpuc_mangled *symbol, int base)
     char *end;
     const size_t number = strtoul(symbol->at, &end, base), index = end == symbol->at ? 0 : number + 1;
     symbol->at = end;
-    gpuc_mangled_require(symbol, gpuc_mangled_skip(symbol, "_"));
+    gpuc_mangled_require(symbol, number < INT32_MAX && gpuc_mangled_skip(symbol, "_"));
     return index;
 }
 

@@ -1,4 +1,4 @@
-/* Option words, running tools, and reading SPIR-V. */
+/* Option words, running tools, and reading symbols and SPIR-V. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
@@ -13,6 +13,14 @@ static const splitting splittings[] = {
     {"-DS=\\\"s\\\" -I C:\\a\\b \\", "-DS=\"s\"|-I|C:\\a\\b|\\|", true},
     {"-I \"a b", "-I|a b|", false},
 };
+
+/* Sa, for std::allocator, starts as a repeat does. A probe must then find the parameters. */
+GPUC_HOST_TEST(symbols, are_not_misread)
+{
+    gpuc_text types = {0};
+    GPUC_EXPECT(!gpuc_demangle("_Z1k4viewISaISt4pairIiiEEEPfS_", NULL, &types));
+    gpuc_text_free(&types);
+}
 
 GPUC_HOST_TEST(options, split_into_words)
 {
