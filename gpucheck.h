@@ -2162,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3139515974 2201478"
+#define GPUC_CODE_SUM "2565287073 2202543"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10590,9 +10590,11 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
         status = gpuc_cu_add_instance(program, name, is_kernel, symbol, &errors.log);
-        /* For a name that is merely misspelled, the compiler's errors would only be noise. */
-        if (status != GPUC_REJECTED || strchr(name, '<'))
-            log->print(log, "%s", gpuc_text_string(&errors.text));
+        /* Errors about the probe, or about a name that is merely misspelled, would only be noise. */
+        const char *said = gpuc_text_string(&errors.text);
+        if (strstr(said, "\"gpuc_codes_of\"") || strstr(said, "'gpuc_codes_of'"))
+            said = "give each template argument that has no default: none is deduced, nor is an overload\n";
+        if (status != GPUC_REJECTED || strchr(name, '<')) log->print(log, "%s", said);
         gpuc_text_free(&errors.text);
         if (status) *symbol = NULL;
         if (instances->count > program->instance_symbols.count) free(instances->items[--instances->count]);
@@ -12189,6 +12191,8 @@ GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
 /* CUDA C++ through nvcc or hipcc, for what only they can take: the host's headers, and host code. */
 
 enum { GPUC_CU_LARGEST_FILE = 1 << 30 };
+/* The source's copy lies deep in the scratch folder, so that its #include "../a.h" finds nothing in /tmp. */
+#define GPUC_CU_COPY "_/_/_/_/_/_/_/_/gpuc_source.cu"
 
 /* Each of the compiler's names is looked for in the named toolkits, on PATH, and in the other toolkits. */
 static bool gpuc_cu_find_offline(const gpuc_cu_device *device, gpuc_text *path)
@@ -12268,6 +12272,10 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
         const char *main_file = strstr(errors, " in the compilation of \"/dev/null");
         if (main_file) gpuc_text_truncate(&result.errors, (size_t)(main_file - errors));
         gpuc_cu_print_errors(errors, log);
+        if (strstr(errors, "identifier \"cuda") || strstr(errors, "\"cudaDeviceProp\" has no member"))
+            log->print(log,
+                       "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
+                       "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);
@@ -12298,7 +12306,9 @@ static void gpuc_cu_read_rule(const char *rule, const char *scratch, gpuc_names 
 static void gpuc_cu_clear_scratch(const char *scratch, gpuc_text *code, gpuc_names *files)
 {
     gpuc_names paths = GPUC_ZEROED;
-    gpuc_text rule = GPUC_ZEROED;
+    gpuc_text rule = GPUC_ZEROED, copy = gpuc_new_text("%s/" GPUC_CU_COPY, scratch);
+    while (copy.size > strlen(scratch) && gpuc_os_remove_file(copy.data))
+        gpuc_text_truncate(&copy, (size_t)(gpuc_path_name(copy.data) - 1 - copy.data));
     gpuc_list_paths(scratch, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
@@ -12313,12 +12323,14 @@ static void gpuc_cu_clear_scratch(const char *scratch, gpuc_text *code, gpuc_nam
     gpuc_os_remove_file(scratch);
     gpuc_cu_read_rule(gpuc_text_string(&rule), scratch, files);
     gpuc_text_free(&rule);
+    gpuc_text_free(&copy);
     gpuc_names_free(&paths);
 }
 
 static bool gpuc_cu_write_scratch(const char *scratch, const char *name, const gpuc_text *contents)
 {
     char *path = gpuc_path_in(scratch, name);
+    gpuc_make_parent_folders(path);
     const bool written = gpuc_os_append_file(path, gpuc_text_string(contents), contents->size);
     free(path);
     return written;
@@ -12344,7 +12356,8 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
 {
     const gpuc_cu_rtc *rtc = device->rtc;
     const char *parent = gpuc_os_variable(GPUC_OS_TEMPORARY_VARIABLE);
-    if (!parent || !*parent || !gpuc_cu_is_plain(parent)) parent = "/tmp";
+    /* nvcc splits what it hands to the host's compiler at commas. */
+    if (!parent || !*parent || !gpuc_cu_is_plain(parent) || strchr(parent, ',')) parent = "/tmp";
     gpuc_text scratch =
         gpuc_new_text("%s/gpucheck-%llu-%llx", parent, (unsigned long long)gpuc_os_process_id(),
                       (unsigned long long)gpuc_os_calendar_nanoseconds());
@@ -12362,9 +12375,9 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
     gpuc_split_options(words.data, &command);
     gpuc_status status = gpuc_cu_offline_options(rtc, desc, &command, &response, log);
     gpuc_split_options(GPUC_OS_PICK("/dev/null -include", ""), &command);
-    *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, "gpuc_source.cu");
+    *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, GPUC_CU_COPY);
     if (!gpuc_os_make_cache_dir(scratch.data) ||
-        !gpuc_cu_write_scratch(scratch.data, "gpuc_source.cu", &source) ||
+        !gpuc_cu_write_scratch(scratch.data, GPUC_CU_COPY, &source) ||
         !gpuc_cu_write_scratch(scratch.data, "options", &response)) {
         log->print(log, "cannot write to %s: %s\n", scratch.data, strerror(errno));
         status = GPUC_BROKEN;
@@ -24360,7 +24373,7 @@ static size_t gpuc_mangled_index(gpuc_mangled *symbol, int base)
     char *end;
     const size_t number = strtoul(symbol->at, &end, base), index = end == symbol->at ? 0 : number + 1;
     symbol->at = end;
-    gpuc_mangled_require(symbol, gpuc_mangled_skip(symbol, "_"));
+    gpuc_mangled_require(symbol, number < INT32_MAX && gpuc_mangled_skip(symbol, "_"));
     return index;
 }
 
@@ -41284,8 +41297,7 @@ static void gpuc_end_search(const gpuc_run *run, gpuc_test_result *result, bool 
     result->search = NULL;
     if (gpuc_showing_of(result) >= GPUC_SHOWED_FLAKE && (result->attempts || self->showing))
         gpuc_describe_failed_shape(run, self, result);
-    else if (takes_kept && self->ran &&
-             (self->options->verbose || (self->skipped && self->ran < self->wanted)))
+    else if (takes_kept && self->ran && (self->options->verbose || self->skipped))
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "of its draws, %llu ran and %llu skipped",
                         (unsigned long long)self->ran, (unsigned long long)self->skipped);
     free(self->ranges.items);

@@ -155,8 +155,7 @@ static void gpuc_end_search(const gpuc_run *run, gpuc_test_result *result, bool 
     result->search = NULL;
     if (gpuc_showing_of(result) >= GPUC_SHOWED_FLAKE && (result->attempts || self->showing))
         gpuc_describe_failed_shape(run, self, result);
-    else if (takes_kept && self->ran &&
-             (self->options->verbose || (self->skipped && self->ran < self->wanted)))
+    else if (takes_kept && self->ran && (self->options->verbose || self->skipped))
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "of its draws, %llu ran and %llu skipped",
                         (unsigned long long)self->ran, (unsigned long long)self->skipped);
     free(self->ranges.items);

@@ -132,6 +132,10 @@ class Search(unittest.TestCase):
         done, sizes = self.logged("--filter=skips.all*")
         self.assertEqual((done.counts(), len(sizes)), (Counts(skipped=1), 100))
 
+    def test_draws_that_skipped_are_counted(self) -> None:
+        done = run(drawn(), "--filter=skips.large*")
+        self.assertRegex(done.output, r"of its draws, 100 ran and [1-9]\d* skipped")
+
     def test_a_flaky_draw_is_not_forgotten(self) -> None:
         report = scratch_folder(self) / "r.json"
         done, sizes = self.logged("--filter=flaky.*", "--retries=1", f"--json={report}")

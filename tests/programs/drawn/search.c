@@ -31,6 +31,13 @@ static void add(const char *suite, const char *name, const char *axis, const int
     gpuc_add_grid(&test, &axis, 1);
 }
 
+static void skip_large_sizes(const void *data, void *self)
+{
+    (void)data, (void)self;
+    if (gpuc_axis_int("n") > 1024) GPUC_SKIP("too large");
+    GPUC_EXPECT_GT(gpuc_axis_int("n"), 0);
+}
+
 static void skip_odd_sizes(const void *data, void *self)
 {
     (void)data, (void)self;
@@ -86,10 +93,12 @@ GPUC_ADD_TESTS(drawn)
     for (size_t i = 0; i < GPUC_COUNT_OF(malformed); i++)
         add("malformed", malformed[i][0], malformed[i][1], &never);
 
-    const gpuc_test others[] = {
-        gpuc_test_of("skips", "some", skip_odd_sizes, NULL), gpuc_test_of("skips", "all", skip_always, NULL),
-        gpuc_test_of("slow", "hangs", hang_above, NULL), gpuc_test_of("flaky", "once", fail_once, NULL),
-        gpuc_test_of("fails", "beside_a_mistake", misuse_small_sizes, NULL)};
+    const gpuc_test others[] = {gpuc_test_of("skips", "large", skip_large_sizes, NULL),
+                                gpuc_test_of("skips", "some", skip_odd_sizes, NULL),
+                                gpuc_test_of("skips", "all", skip_always, NULL),
+                                gpuc_test_of("slow", "hangs", hang_above, NULL),
+                                gpuc_test_of("flaky", "once", fail_once, NULL),
+                                gpuc_test_of("fails", "beside_a_mistake", misuse_small_sizes, NULL)};
     for (size_t i = 0; i < GPUC_COUNT_OF(others); i++) {
         const char *axis = "n = any 1..5000";
         gpuc_test test = others[i];
