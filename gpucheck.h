@@ -2162,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2565287073 2202543"
+#define GPUC_CODE_SUM "1247010672 2202601"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -32955,9 +32955,10 @@ static void gpuc_record_launched(gpuc_running *test)
     }
     if (strayed) recording->beyond_piglit = "piglit has no guards";
     if (strayed || test->session->status > GPUC_ABSENT)
-        gpuc_try_capture(
-            test, recording, test->native ? "the fault may lie in the test's native calls" : NULL,
-            strayed ? "The launch wrote outside a buffer's elements, or through a const pointer." : test->session->log.text.data);
+        gpuc_try_capture(test, recording,
+                         test->native ? "the fault may lie in the test's native calls" : NULL,
+                         strayed ? "The launch wrote outside a buffer's elements, or through a const pointer."
+                                 : test->session->log.text.data);
     gpuc_release_recording(recording);
 }
 

@@ -1,4 +1,5 @@
 /* A test of a tiled 1024 x 1024 GEMM, with its reference on the device. */
+#define GPUCHECK_MAIN
 #include "gpucheck.h"
 
 GPUC_SOURCE_CUDA(blas, "enum { N = 1024, TILE = 16 };\n"
@@ -27,8 +28,8 @@ GPUC_SOURCE_CUDA(blas, "enum { N = 1024, TILE = 16 };\n"
 GPUC_TEST(blas, gemm)
 {
     enum { N = 1024 };
-    gpuc_buffer *a = GPUC_BUFFER(float, N * N), *b = GPUC_BUFFER(float, N * N);
-    gpuc_buffer *got = GPUC_BUFFER(float, N * N), *want = GPUC_BUFFER(float, N * N);
+    gpuc_buffer *a = GPUC_BUFFER(float, N *N), *b = GPUC_BUFFER(float, N *N);
+    gpuc_buffer *got = GPUC_BUFFER(float, N *N), *want = GPUC_BUFFER(float, N *N);
     const gpuc_range range = gpuc_group(gpuc_2d(N, N), 16, 16, 1);
     GPUC_FILL_RANDOM(a, -1, 1);
     GPUC_FILL_RANDOM(b, -1, 1);

@@ -23,6 +23,7 @@ GPU = "--gpu" in sys.argv
 DEVICE = "--device=cuda:0" if GPU else "--device=Portable Computing Language"
 ENVIRONMENT = os.environ | {"GPUCHECK_CACHE_DIR": str(OUT / "cache"), "PLATFORM": "Portable Computing Language"}
 OLDER = [Path(word.partition("=")[2]).resolve() for word in sys.argv if word.startswith("--older=")]
+SMALL = ("bench/small_gpucheck.c", "-DGPUCHECK_MAIN")
 TOOLS = ("memcheck", "racecheck", "initcheck", "synccheck")
 
 Command = Sequence[str | Path]
@@ -43,12 +44,12 @@ def build(name: str, compiler: str, source: str, *flags: str) -> Path:
 
 @cache
 def implementation(folder: Path) -> Path:
-    output = OUT / ("main.o" if folder == ROOT else "older-main.o")
-    call(["cc", "-DGPUCHECK_MAIN", "-x", "c", "-c", folder / "gpucheck.h", "-o", output])
+    output = OUT / ("implementation.o" if folder == ROOT else "older.o")
+    call(["cc", "-DGPUCHECK_IMPLEMENTATION", "-x", "c", "-c", folder / "gpucheck.h", "-o", output])
     return output
 
 
-def link(name: str, *sources: Path, folder: Path = ROOT) -> Path:
+def link(name: str, *sources: str | Path, folder: Path = ROOT) -> Path:
     """A test program at -O0, with the header in that folder. All share one build of it."""
     call(["cc", f"-I{folder}", "-DGPUC_IMPLEMENTED", *sources, implementation(folder), "-lm", "-o", OUT / name])
     return OUT / name
@@ -106,25 +107,25 @@ def cold_seconds(command: Command) -> float:
 
 def modes() -> None:
     """What the adverse runs cost."""
-    source, flags, runs = ROOT / "bench/small_gpucheck.c", [DEVICE, "--jobs=1"], 2 if GPU else 5
-    program = link("small", source)
-    older: list[Command] = [[link("older", source, folder=folder), *flags] for folder in OLDER[-1:]]
+    flags, runs = [DEVICE, "--jobs=1"], 2 if GPU else 5
+    program = link("small", *SMALL)
+    older: list[Command] = [[link("older", *SMALL, folder=folder), *flags] for folder in OLDER[-1:]]
     default, quick, *before = each_round([[program, *flags], [program, *flags, "--quick"], *older], 10000, runs)
     row("a 1,000-element test, by default", default, "--quick", quick)
     if before:
         row("a 1,000-element test, --quick", quick, "the older header", before[0])
-    for work, test in ("that test", program), ("examples/reduction.c", link("reduction", ROOT / "examples/reduction.c")):
-        default, quick = least([partial(cold_seconds, [test, *flags, *mode]) for mode in ([], ["--quick"])], runs)
+    for work, test in ("that test", program), ("examples/reduction.c", link("reduction", "examples/reduction.c")):
+        default, quick = least([partial(cold_seconds, [test, *words]) for words in (flags, [*flags, "--quick"])], runs)
         row(f"a run of {work} with every cache empty, by default", default, "--quick", quick)
 
 
 def under(tool: str, *command: str | Path) -> Command:
     """The tool gets one run of the test, in one process, so that it pays for nothing of gpucheck's."""
-    return ["compute-sanitizer", f"--tool={tool}", "--report-api-errors=no", *command, DEVICE, "--quick", "--in-process"]
+    return ["compute-sanitizer", "--tool", tool, "--report-api-errors", "no", *command, DEVICE, "--quick", "--in-process"]
 
 
 def gemm() -> None:
-    program = link("gemm", ROOT / "bench/gemm.c")
+    program = link("gemm", "bench/gemm.c")
     [ours] = least([lambda: seconds([program, DEVICE])], 4)
     theirs = {tool: seconds(under(tool, program)) for tool in TOOLS}
     peer = ", ".join(f"{tool} {shown(duration)}" for tool, duration in theirs.items())
@@ -224,7 +225,7 @@ def compile_times() -> None:
 
 
 def others() -> None:
-    program = link("small", ROOT / "bench/small_gpucheck.c")
+    program = link("small", *SMALL)
     for _ in range(3):  # until the compile cache holds the kernel
         call([program, DEVICE])
     start, listing = least([lambda: seconds([program, DEVICE]), lambda: seconds([program, "--list"], ROUNDS="100000")], 3)

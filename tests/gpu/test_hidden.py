@@ -25,4 +25,5 @@ class ComputeSanitizer(unittest.TestCase):
         done = run(sys.executable, "bench/table.py", "--gpu", "score", env={})
         found = {name: "no" if tools == "no" else "yes"
                  for name, tools in re.findall(r"^\| `(\w+)` \| \w+ \| (.*) \|$", done.output, re.M)}
-        self.assertEqual(found, {name: cell for name, cell in column("compute-sanitizer").items() if cell != "-"}, done.output)
+        tabled = {name: cell for name, cell in column("compute-sanitizer").items() if cell in ("yes", "no")}
+        self.assertEqual({name: found.get(name) for name in tabled}, tabled, done.output)

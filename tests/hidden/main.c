@@ -1,4 +1,5 @@
-/* Faults that leave the right answer behind, each beside a sound twin, and sound kernels that look like faults. */
+/* Faults that leave the right answer behind, each beside a sound twin, and sound kernels that look like
+ * faults. */
 #define GPUCHECK_MAIN
 #include "hidden.h"
 
@@ -34,7 +35,7 @@ gpuc_kernel *sound_kernel(const char *name)
 
 gpuc_range in_groups(int items, int group)
 {
-    return gpuc_group(gpuc_1d((items + group - 1) / group * group), group, 1, 1);
+    return gpuc_round_up(gpuc_group(gpuc_1d(items), group, 1, 1));
 }
 
 gpuc_buffer *drawn_ints(int count, int low, int high)

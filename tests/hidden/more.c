@@ -10,7 +10,7 @@ TWINS(write_beyond_guard)
 static void check_pool(int bug, float sign)
 {
     enum { ROWS = 4, COLUMNS = 20, PITCH = 24, WINDOWS = 7 };
-    gpuc_buffer *x = GPUC_MATRIX(float, ROWS, COLUMNS, PITCH), *y = GPUC_BUFFER(float, ROWS * WINDOWS);
+    gpuc_buffer *x = GPUC_MATRIX(float, ROWS, COLUMNS, PITCH), *y = GPUC_BUFFER(float, ROWS *WINDOWS);
     GPUC_FILL(x, i, sign * (float)(500 - i));
     GPUC_LAUNCH(memory_kernel("pool"), gpuc_group(gpuc_2d(WINDOWS, ROWS), WINDOWS, 1, 1), x, y, (int)COLUMNS,
                 (int)PITCH, sign, bug);
@@ -89,7 +89,8 @@ TWINS(rows_misaligned)
 {
     enum { ROWS = 6, WIDTH = 10 };
     const int pitch = 4 * WIDTH + (bug ? 2 : 4);
-    gpuc_buffer *image = GPUC_MATRIX(uint8_t, ROWS, 4 * WIDTH, pitch), *y = GPUC_BUFFER(uint8_t, ROWS * WIDTH);
+    gpuc_buffer *image = GPUC_MATRIX(uint8_t, ROWS, 4 * WIDTH, pitch),
+                *y = GPUC_BUFFER(uint8_t, ROWS * WIDTH);
     GPUC_FILL(image, i, i / 2);
     GPUC_LAUNCH(memory_kernel("green"), gpuc_group(gpuc_2d(WIDTH, ROWS), WIDTH, 1, 1), image, y, (int)WIDTH,
                 pitch);
@@ -142,7 +143,7 @@ TWINS(wrong_element_type)
 /* The kernel reads three rows of 13 floats too many. */
 TWINS(overread_beyond_allowance)
 {
-    check_transpose(1, (bug ? 1u : 3u) * 13 * sizeof(float));
+    check_transpose(1, sizeof(float) * 13 * (bug ? 1U : 3U));
 }
 
 /* Only a CPU can be trusted to start with the first work-item. */

@@ -8,8 +8,8 @@ typedef int enqueue_kernel(void *, void *, unsigned, const size_t *, const size_
                            void *const *, void **);
 typedef int enqueue_wait(void *, unsigned, void *const *, void **);
 typedef int on_handle(void *);
-typedef int launch_kernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,
-                          void **, void **);
+typedef int launch_kernel(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                          void *, void **, void **);
 typedef int create_event(void **, unsigned);
 typedef int record_event(void *, void *);
 typedef int wait_for_event(void *, void *, unsigned);
@@ -28,14 +28,14 @@ static void copy_natively(void *queue, gpuc_buffer *from, gpuc_buffer *to)
     const size_t items = COUNT, group = GROUP;
     if (gpuc_stopped()) return;
     if (on_cuda()) {
-        GPUC_CALL(((launch_kernel *)gpuc_symbol("cuLaunchKernel"))(kernel, COUNT / GROUP, 1, 1, GROUP, 1, 1, 0,
-                                                                   queue, arguments, NULL));
+        GPUC_CALL(((launch_kernel *)gpuc_symbol("cuLaunchKernel"))(kernel, COUNT / GROUP, 1, 1, GROUP, 1, 1,
+                                                                   0, queue, arguments, NULL));
         return;
     }
     for (unsigned index = 0; index < 2; index++)
         GPUC_CALL(((set_argument *)gpuc_symbol("clSetKernelArg"))(kernel, index, sizeof x, arguments[index]));
-    GPUC_CALL(((enqueue_kernel *)gpuc_symbol("clEnqueueNDRangeKernel"))(queue, kernel, 1, NULL, &items, &group, 0,
-                                                                        NULL, NULL));
+    GPUC_CALL(((enqueue_kernel *)gpuc_symbol("clEnqueueNDRangeKernel"))(queue, kernel, 1, NULL, &items,
+                                                                        &group, 0, NULL, NULL));
 }
 
 /* The broken twin's input is one element short, and it does not check the last of its output. */

@@ -1,4 +1,5 @@
-/* The sixteen faults that give the score. Each test is one that an author would write, with a host reference. */
+/* The sixteen faults that give the score. Each test is one that an author would write, with a host reference.
+ */
 #include "hidden.h"
 
 /* ---- Stray reads and writes ---- */
@@ -17,11 +18,11 @@ TWINS(read_after_end)
 void check_transpose(int bug, size_t allowed_overread)
 {
     enum { ROWS = 21, COLUMNS = 13 };
-    gpuc_buffer *x = GPUC_BUFFER(float, ROWS * COLUMNS), *y = GPUC_BUFFER(float, ROWS * COLUMNS);
+    gpuc_buffer *x = GPUC_BUFFER(float, ROWS *COLUMNS), *y = GPUC_BUFFER(float, ROWS *COLUMNS);
     if (allowed_overread) gpuc_allow_overread(x, allowed_overread);
     GPUC_FILL(x, i, i);
-    GPUC_LAUNCH(memory_kernel("transpose"), gpuc_group(gpuc_2d(16, 24), 8, 8, 1), x, y, (int)ROWS, (int)COLUMNS,
-                bug);
+    GPUC_LAUNCH(memory_kernel("transpose"), gpuc_group(gpuc_2d(16, 24), 8, 8, 1), x, y, (int)ROWS,
+                (int)COLUMNS, bug);
     GPUC_EXPECT_EACH(y, i, i % ROWS * COLUMNS + i / ROWS);
 }
 
@@ -99,7 +100,7 @@ void check_nibbles(int bug)
     GPUC_FILL_RANDOM(codes, 0, 15);
     const uint8_t *in = GPUC_READ(uint8_t, codes);
     GPUC_LAUNCH(race_kernel("expand_nibbles", bug), in_groups(COUNT, GROUP), codes, y, 2.0f);
-    GPUC_EXPECT_EACH(y, i, (in[i] - 8) * 2 * (i / GROUP + 1));
+    GPUC_EXPECT_EACH(y, i, (i / GROUP + 1) * (in[i] - 8) * 2);
 }
 
 TWINS(table_read_early)
@@ -133,7 +134,8 @@ TWINS(last_group_joins_early)
     uint32_t want = 0;
     for (int i = 0; i < COUNT; i++)
         want ^= in[i];
-    GPUC_LAUNCH(race_kernel("checksum", bug), in_groups(GROUPS * 32, 32), x, parts, finished, sum, (int)COUNT);
+    GPUC_LAUNCH(race_kernel("checksum", bug), in_groups(GROUPS * 32, 32), x, parts, finished, sum,
+                (int)COUNT);
     GPUC_EXPECT_EACH(sum, i, want);
 }
 

@@ -31,11 +31,12 @@ GPUC_SOURCE(lanes_cl, "kernel void count_up(global int *y) {\n"
                       "    const int first = sub_group_broadcast((int)get_global_id(0), 0);\n"
                       "    y[get_global_id(0)] = first + sub_group_scan_exclusive_add(1);\n"
                       "}\n");
-GPUC_SOURCE_CUDA(lanes_cu, "__global__ void count_up(int *y) {\n"
-                           "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
-                           "    const unsigned below = __ballot_sync(~0u, 1) & ((1u << threadIdx.x % 32) - 1);\n"
-                           "    y[i] = __shfl_sync(~0u, i, 0) + __popc(below);\n"
-                           "}\n");
+GPUC_SOURCE_CUDA(lanes_cu,
+                 "__global__ void count_up(int *y) {\n"
+                 "    const int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                 "    const unsigned below = __ballot_sync(~0u, 1) & ((1u << threadIdx.x % 32) - 1);\n"
+                 "    y[i] = __shfl_sync(~0u, i, 0) + __popc(below);\n"
+                 "}\n");
 
 GPUC_TEST_GRID(sound, sub_groups, LANGUAGES)
 {
@@ -65,16 +66,16 @@ GPUC_TEST_GRID(sound, ids_agree_with_offsets, "in = opencl_c")
 
 GPUC_TEST_GRID(sound, list_in_any_order, LANGUAGES)
 {
-    enum { COUNT = 384 };
+    enum { COUNT = 384, ODD = COUNT / 2 };
     gpuc_buffer *x = GPUC_BUFFER(int32_t, COUNT), *list = GPUC_BUFFER(int32_t, COUNT);
     gpuc_buffer *length = GPUC_BUFFER(int32_t, 1);
     GPUC_FILL(x, i, i);
     GPUC_FILL(length, i, 0);
     GPUC_LAUNCH(sound_kernel("list_odd"), in_groups(COUNT, 96), x, list, length);
-    GPUC_EXPECT_EACH(length, i, COUNT / 2);
-    const int32_t *listed = GPUC_READ(int32_t, gpuc_slice(list, 0, COUNT / 2));
+    GPUC_EXPECT_EACH(length, i, ODD);
+    const int32_t *listed = GPUC_READ(int32_t, gpuc_slice(list, 0, ODD));
     int times[COUNT] = {0};
-    for (int i = 0; i < COUNT / 2; i++)
+    for (int i = 0; i < ODD; i++)
         times[(uint32_t)listed[i] % COUNT]++;
     for (int i = 0; i < COUNT; i++)
         GPUC_REQUIRE_EQ(times[i], i % 2);
@@ -120,7 +121,8 @@ GPUC_TEST_GRID(sound, buffers_take_turns, LANGUAGES)
     gpuc_buffer *pair[] = {GPUC_BUFFER(float, 77), GPUC_BUFFER(float, 77)};
     GPUC_FILL(pair[0], i, i);
     for (int step = 0; step < 4; step++)
-        GPUC_LAUNCH(sound_kernel("double_in_fours"), in_groups(32, 32), pair[step % 2], pair[1 - step % 2], 77);
+        GPUC_LAUNCH(sound_kernel("double_in_fours"), in_groups(32, 32), pair[step % 2], pair[1 - step % 2],
+                    77);
     GPUC_EXPECT_EACH(pair[0], i, 16 * i);
 }
 

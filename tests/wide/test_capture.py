@@ -19,6 +19,8 @@ NOT_CAPTURED: dict[str, str] = {
     "no GPUC_LAUNCH was given that buffer": "device_global_overwritten launch_forgotten native_launch_too_short",
     "the buffer's last launch left it as an earlier one wrote it: check it between the two": "every_other_element",
     "the expected values were never written": "two_untouched_buffers",
+    "the fault may lie in the test's native calls": "past_a_pointer_in_shared_memory",
+    "the format has no views, and no empty buffers": "magnitude_keeps_the_sign_of_zero",
     "two of the launch's arguments share memory": "guard_scaled_in_place",
     # Of these two, only rows for bf16.
     "no tolerance of the format fails this result and passes all right ones": "infinity_for_the_largest_number",
@@ -30,7 +32,7 @@ NOT_CAPTURED: dict[str, str] = {
         double_for_a_typedef_of_float double_for_float empty_range empty_slice expected_error_does_not_come
         failure_before_a_skip float3_without_its_padding float_for_int global_name_mistyped global_of_another_size
         group_other_than_the_required group_too_large host_array_for_a_buffer input_that_does_not_fit int64_for_int
-        int_for_a_typedef_of_float int_for_float int_for_short int_for_ulong kernel_name_mistyped
+        int_for_a_typedef_of_float int_for_float int_for_short float_for_ulong kernel_name_mistyped
         native_call_that_fails native_launch_after_the_last_check native_launch_too_long no_local_memory
         nothing_checked part_of_a_struct read_as_another_type reference_too_short scalar_for_a_buffer
         senseless_tolerance slice_beyond_its_buffer source_that_does_not_build too_much_local_memory

@@ -4,9 +4,9 @@
 #include "src/os/float_mode.h"
 #include "src/parts/capture/recording.h"
 #include "src/verify/number.h"
-#include "src/verify/whole.h"
 #include "src/verify/poison.h"
 #include "src/verify/rule.h"
+#include "src/verify/whole.h"
 
 #include <string.h>
 

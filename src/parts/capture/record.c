@@ -184,9 +184,10 @@ static void gpuc_record_launched(gpuc_running *test)
     }
     if (strayed) recording->beyond_piglit = "piglit has no guards";
     if (strayed || test->session->status > GPUC_ABSENT)
-        gpuc_try_capture(
-            test, recording, test->native ? "the fault may lie in the test's native calls" : NULL,
-            strayed ? "The launch wrote outside a buffer's elements, or through a const pointer." : test->session->log.text.data);
+        gpuc_try_capture(test, recording,
+                         test->native ? "the fault may lie in the test's native calls" : NULL,
+                         strayed ? "The launch wrote outside a buffer's elements, or through a const pointer."
+                                 : test->session->log.text.data);
     gpuc_release_recording(recording);
 }
 
