@@ -27,17 +27,20 @@ static const char *gpuc_c_piece_end(const char *at)
     return at;
 }
 
-/* Passes over comments and directives. Before the first token, `start` and `end` are the text. */
+/* Passes over comments, directives and all but ASCII. Before the first token, `start` and `end` are the text.
+ */
 static gpuc_c_token gpuc_c_after(gpuc_c_token last)
 {
     gpuc_c_token token = {last.end, last.end,
                           last.depth + (last.start < last.end && strchr("([{", *last.start))};
+    bool begins_line = last.start == last.end;
     for (bool is_directive = false; *token.start; token.start = token.end) {
         const char first = *token.start;
         token.end = gpuc_c_piece_end(token.start);
-        is_directive = first == '#' || (is_directive && first != '\n');
+        is_directive = (first == '#' && begins_line) || (is_directive && first != '\n');
+        begins_line |= first == '\n';
         const bool is_comment = first == '/' && token.end > token.start + 1;
-        if (is_directive || is_comment || first == '\\' || (unsigned char)first <= ' ') continue;
+        if (is_directive || is_comment || first == '\\' || (signed char)first <= ' ') continue;
         token.depth -= strchr(")]}", first) != NULL;
         break;
     }
@@ -76,23 +79,37 @@ void gpuc_blank_comments(char *text)
     }
 }
 
+/* The next #define, from after that word to the end of its line. */
+static gpuc_c_token gpuc_c_definition(const char *at)
+{
+    while (*(at += strcspn(at, "#"))) {
+        at += 1 + strspn(at + 1, " \t");
+        if (gpuc_skip_prefix(&at, "define")) break;
+    }
+    gpuc_c_token line = {at, at, 0};
+    while (*line.end && *line.end != '\n')
+        line.end = gpuc_c_piece_end(line.end);
+    return line;
+}
+
+static bool gpuc_c_holds(gpuc_c_token line, const char *words)
+{
+    for (gpuc_c_token piece = line; piece.start < line.end; piece.start = piece.end) {
+        piece.end = gpuc_c_piece_end(piece.start);
+        if (gpuc_c_is(piece, words)) return true;
+    }
+    return false;
+}
+
 /* The words, and the macros that bring one of them in, unless they also hold a word of `unless`. */
 static char *gpuc_c_aliases(const char *text, const char *words, const char *unless)
 {
     gpuc_text all = gpuc_new_text("%s", words);
     for (size_t known = 0; known != all.size;) {
         known = all.size;
-        for (const char *at = text; (at = strchr(at, '#')) != NULL;) {
-            at += 1 + strspn(at + 1, " \t");
-            if (!gpuc_skip_prefix(&at, "define")) continue;
-            const gpuc_c_token name = gpuc_c_first(at);
-            bool holds = false, is_barred = false;
-            for (gpuc_c_token piece = name; *(at = piece.start = piece.end) && *at != '\n';) {
-                piece.end = gpuc_c_piece_end(at);
-                holds |= gpuc_c_is(piece, all.data);
-                is_barred |= gpuc_c_is(piece, unless);
-            }
-            if (holds && !is_barred && !gpuc_c_is(name, all.data))
+        for (gpuc_c_token line = gpuc_c_definition(text); *line.start; line = gpuc_c_definition(line.end)) {
+            const gpuc_c_token name = gpuc_c_first(line.start);
+            if (!gpuc_c_is(name, all.data) && gpuc_c_holds(line, all.data) && !gpuc_c_holds(line, unless))
                 gpuc_text_printf(&all, " %.*s", (int)(name.end - name.start), name.start);
         }
     }
@@ -278,27 +295,27 @@ static gpuc_c_token gpuc_edit_kernel(gpuc_kernel_editor *editor, gpuc_c_token to
     return token;
 }
 
-size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
-                     bool mirrors_groups, bool fills)
+/* Goes from `kernel` to the bracket that opens the parameters, past attributes and a macro for the name. */
+static gpuc_c_token gpuc_find_parameters(gpuc_c_token token)
 {
-    const gpuc_c_keywords words = {
-        gpuc_c_aliases(text, "kernel __kernel", "void"), gpuc_c_aliases(text, "local __local", "; , ("),
-        gpuc_c_aliases(text, "return goto", ""), gpuc_c_aliases(text, "barrier work_group_barrier", "")};
+    token.depth = 0; /* both branches of an #if may have opened a bracket */
+    gpuc_c_token last = gpuc_c_find(token, "void", 0);
+    for (token = last; *token.start; token = gpuc_c_after(last = token))
+        if (!token.depth && *token.start == '(' && !gpuc_c_is(last, "__attribute__") &&
+            !gpuc_c_is(gpuc_c_after(gpuc_c_find(token, ")", 0)), "("))
+            break;
+    return token;
+}
+
+static size_t gpuc_put_with_fills(gpuc_text *to, const char *code, const gpuc_c_keywords *words)
+{
     size_t count = 0;
-    if (fills) gpuc_text_put(to, gpuc_filling_function);
-    if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
-    gpuc_text_put(to, "#line 1\n");
     for (gpuc_c_token token = gpuc_c_first(code);
-         fills && *(token = gpuc_c_find(token, words.kernel, INT_MAX)).start;) {
-        token.depth = 0; /* both branches of an #if may have opened a bracket */
-        token = gpuc_c_find(token, "void", 0);
-        for (gpuc_c_token last = token;
-             *token.start &&
-             (token.depth || *token.start != '(' || *last.start == '(' || gpuc_c_is(last, "__attribute__"));)
-            token = gpuc_c_after(last = token);
+         *(token = gpuc_c_find(token, words->kernel, INT_MAX)).start;) {
+        token = gpuc_find_parameters(token);
         const char *parameters = token.end;
         gpuc_kernel_editor editor = GPUC_ZEROED;
-        editor.words = &words;
+        editor.words = words;
         editor.copied = parameters;
         token = gpuc_edit_kernel(&editor, token);
         if (editor.has_fills && !gpuc_c_is(gpuc_c_first(parameters), "void )")) {
@@ -311,6 +328,31 @@ size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mir
         gpuc_text_free(&editor.fills);
     }
     gpuc_text_put(to, code);
+    return count;
+}
+
+size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
+                     bool mirrors_groups, bool fills)
+{
+    if (fills) gpuc_text_put(to, gpuc_filling_function);
+    if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
+    gpuc_text_printf(to, "#line 1\n%s", fills ? "" : code);
+    if (!fills) return 0;
+    const gpuc_c_keywords words = {
+        gpuc_c_aliases(text, "kernel __kernel", "void"), gpuc_c_aliases(text, "local __local", "; , ("),
+        gpuc_c_aliases(text, "return goto", ""), gpuc_c_aliases(text, "barrier work_group_barrier", "")};
+    gpuc_text outside = GPUC_ZEROED;
+    size_t count = gpuc_put_with_fills(&outside, code, &words);
+    /* A macro may define a whole kernel. */
+    for (code = outside.data; *code;) {
+        const gpuc_c_token line = gpuc_c_definition(code);
+        char *macro = gpuc_copy_bytes(line.start, (size_t)(line.end - line.start));
+        gpuc_text_append(to, code, (size_t)(line.start - code));
+        count += gpuc_put_with_fills(to, macro, &words);
+        code = line.end;
+        free(macro);
+    }
+    gpuc_text_free(&outside);
     free(words.kernel);
     free(words.local);
     free(words.jump);

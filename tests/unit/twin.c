@@ -76,6 +76,11 @@ static const filling fillings[] = {
     {"#if A\nint f(long a) {\n#else\nint f(int a) {\n#endif\n} kernel void k(int n) { local int a; }",
      "#if A\nint f(long a) {\n#else\nint f(int a) {\n#endif\n} kernel void k(uint gpuc_bytes, int n) { "
      "local int a;@&a, sizeof(a)$" BARRIER " }"},
+    {"#define MAKE(T) kernel void k_##T(int n) { \\\n local T a; }\nMAKE(int)",
+     "#define MAKE(T) kernel void k_##T(uint gpuc_bytes, int n) { \\\n local T a;@&a, sizeof(a)$" BARRIER
+     " }\nMAKE(int)"},
+    {"kernel void NAME(k)(int n) { local T a; }",
+     "kernel void NAME(k)(uint gpuc_bytes, int n) { local T a;@&a, sizeof(a)$" BARRIER " }"},
     {"#define P local int *p\n#define A local int a[2]\nkernel void k(P) { A; }", NULL},
     {"#define GUARD if (n) \\\n LEAVE\n#define LEAVE return\nkernel void k(int n) { GUARD; local int a; }",
      NULL},
