@@ -2162,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1247010672 2202601"
+#define GPUC_CODE_SUM "2947051342 2204696"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19044,11 +19044,18 @@ typedef enum {
     GPUC_ROUND_COUNT
 } gpuc_round;
 
+/* How a buffer starts that ends at a fence. The more aligned it is, the further short it may end. */
+typedef enum {
+    GPUC_ALIGNED_FOR_ELEMENTS,
+    GPUC_ALIGNED_FOR_VECTORS, /* of 16 bytes */
+    GPUC_ALIGNED_AS_USUAL
+} gpuc_fenced_alignment;
+
 /* The conditions of the run under way. All zeros mean none. */
 typedef struct {
     uint32_t conditions; /* of gpuc_adverse_condition */
     gpuc_round round;
-    bool is_aligned; /* fenced buffers start as aligned as any other, and so may end short of the fence */
+    gpuc_fenced_alignment alignment;
     uint32_t only_fenced; /* if not 0, only this one of the test's buffers, counted from 1, is fenced */
     bool zeroes_local;    /* in place of GPUC_ADVERSE_LOCAL, whose values an earlier run has left there */
 } gpuc_adversity;
@@ -19532,8 +19539,9 @@ typedef enum {
 /* How far a test's adverse runs have come: see src/test/adverse.h. It starts as zeros. */
 typedef struct {
     uint8_t round, stage, buffer;
-    uint8_t ending; /* a gpuc_run_ending */
-    uint8_t is_aligned, has_touched_fence, keeps_group_order;
+    uint8_t ending;    /* a gpuc_run_ending */
+    uint8_t alignment; /* a gpuc_fenced_alignment */
+    uint8_t has_touched_fence, keeps_group_order;
 } gpuc_adverse_step;
 
 /* Sent as an adverse run starts, and again with its ending if that costs the worker. */
@@ -22638,10 +22646,11 @@ static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context
     const size_t alignment = GPUC_MAX(session->info.view_alignment, 1), size = storage->element.size;
     const bool is_high = adversity->round == GPUC_ROUND_HIGH;
     /* A memory checker would blame the test for a misaligned access, before it could be retried. */
-    const bool is_aligned =
-        adversity->is_aligned || gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0;
+    const bool is_aligned = adversity->alignment == GPUC_ALIGNED_AS_USUAL || gpuc_os_has_sanitizer() ||
+                            gpuc_os_valgrind_errors() >= 0;
     /* Elements stay as aligned as their size, in any case. */
-    const size_t unit = is_high && is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
+    const size_t least = GPUC_MAX(size & (0 - size), is_high && adversity->alignment ? 16U : 1U);
+    const size_t unit = is_high && is_aligned ? alignment : GPUC_MIN(least, alignment);
     size_t before = gpuc_room_before(test, storage),
            after = GPUC_ROUND_UP_TO(storage->bytes + storage->overread[1], unit) - storage->bytes;
     /* An empty buffer's address is the fence itself, unless kernels need a view, which takes a byte. */
@@ -26420,17 +26429,20 @@ static const char *gpuc_c_piece_end(const char *at)
     return at;
 }
 
-/* Passes over comments and directives. Before the first token, `start` and `end` are the text. */
+/* Passes over comments, directives and all but ASCII. Before the first token, `start` and `end` are the text.
+ */
 static gpuc_c_token gpuc_c_after(gpuc_c_token last)
 {
     gpuc_c_token token = {last.end, last.end,
                           last.depth + (last.start < last.end && strchr("([{", *last.start))};
+    bool begins_line = last.start == last.end;
     for (bool is_directive = false; *token.start; token.start = token.end) {
         const char first = *token.start;
         token.end = gpuc_c_piece_end(token.start);
-        is_directive = first == '#' || (is_directive && first != '\n');
+        is_directive = (first == '#' && begins_line) || (is_directive && first != '\n');
+        begins_line |= first == '\n';
         const bool is_comment = first == '/' && token.end > token.start + 1;
-        if (is_directive || is_comment || first == '\\' || (unsigned char)first <= ' ') continue;
+        if (is_directive || is_comment || first == '\\' || (signed char)first <= ' ') continue;
         token.depth -= strchr(")]}", first) != NULL;
         break;
     }
@@ -26469,23 +26481,37 @@ void gpuc_blank_comments(char *text)
     }
 }
 
+/* The next #define, from after that word to the end of its line. */
+static gpuc_c_token gpuc_c_definition(const char *at)
+{
+    while (*(at += strcspn(at, "#"))) {
+        at += 1 + strspn(at + 1, " \t");
+        if (gpuc_skip_prefix(&at, "define")) break;
+    }
+    gpuc_c_token line = {at, at, 0};
+    while (*line.end && *line.end != '\n')
+        line.end = gpuc_c_piece_end(line.end);
+    return line;
+}
+
+static bool gpuc_c_holds(gpuc_c_token line, const char *words)
+{
+    for (gpuc_c_token piece = line; piece.start < line.end; piece.start = piece.end) {
+        piece.end = gpuc_c_piece_end(piece.start);
+        if (gpuc_c_is(piece, words)) return true;
+    }
+    return false;
+}
+
 /* The words, and the macros that bring one of them in, unless they also hold a word of `unless`. */
 static char *gpuc_c_aliases(const char *text, const char *words, const char *unless)
 {
     gpuc_text all = gpuc_new_text("%s", words);
     for (size_t known = 0; known != all.size;) {
         known = all.size;
-        for (const char *at = text; (at = strchr(at, '#')) != NULL;) {
-            at += 1 + strspn(at + 1, " \t");
-            if (!gpuc_skip_prefix(&at, "define")) continue;
-            const gpuc_c_token name = gpuc_c_first(at);
-            bool holds = false, is_barred = false;
-            for (gpuc_c_token piece = name; *(at = piece.start = piece.end) && *at != '\n';) {
-                piece.end = gpuc_c_piece_end(at);
-                holds |= gpuc_c_is(piece, all.data);
-                is_barred |= gpuc_c_is(piece, unless);
-            }
-            if (holds && !is_barred && !gpuc_c_is(name, all.data))
+        for (gpuc_c_token line = gpuc_c_definition(text); *line.start; line = gpuc_c_definition(line.end)) {
+            const gpuc_c_token name = gpuc_c_first(line.start);
+            if (!gpuc_c_is(name, all.data) && gpuc_c_holds(line, all.data) && !gpuc_c_holds(line, unless))
                 gpuc_text_printf(&all, " %.*s", (int)(name.end - name.start), name.start);
         }
     }
@@ -26671,27 +26697,27 @@ static gpuc_c_token gpuc_edit_kernel(gpuc_kernel_editor *editor, gpuc_c_token to
     return token;
 }
 
-size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
-                     bool mirrors_groups, bool fills)
+/* Goes from `kernel` to the bracket that opens the parameters, past attributes and a macro for the name. */
+static gpuc_c_token gpuc_find_parameters(gpuc_c_token token)
 {
-    const gpuc_c_keywords words = {
-        gpuc_c_aliases(text, "kernel __kernel", "void"), gpuc_c_aliases(text, "local __local", "; , ("),
-        gpuc_c_aliases(text, "return goto", ""), gpuc_c_aliases(text, "barrier work_group_barrier", "")};
+    token.depth = 0; /* both branches of an #if may have opened a bracket */
+    gpuc_c_token last = gpuc_c_find(token, "void", 0);
+    for (token = last; *token.start; token = gpuc_c_after(last = token))
+        if (!token.depth && *token.start == '(' && !gpuc_c_is(last, "__attribute__") &&
+            !gpuc_c_is(gpuc_c_after(gpuc_c_find(token, ")", 0)), "("))
+            break;
+    return token;
+}
+
+static size_t gpuc_put_with_fills(gpuc_text *to, const char *code, const gpuc_c_keywords *words)
+{
     size_t count = 0;
-    if (fills) gpuc_text_put(to, gpuc_filling_function);
-    if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
-    gpuc_text_put(to, "#line 1\n");
     for (gpuc_c_token token = gpuc_c_first(code);
-         fills && *(token = gpuc_c_find(token, words.kernel, INT_MAX)).start;) {
-        token.depth = 0; /* both branches of an #if may have opened a bracket */
-        token = gpuc_c_find(token, "void", 0);
-        for (gpuc_c_token last = token;
-             *token.start &&
-             (token.depth || *token.start != '(' || *last.start == '(' || gpuc_c_is(last, "__attribute__"));)
-            token = gpuc_c_after(last = token);
+         *(token = gpuc_c_find(token, words->kernel, INT_MAX)).start;) {
+        token = gpuc_find_parameters(token);
         const char *parameters = token.end;
         gpuc_kernel_editor editor = GPUC_ZEROED;
-        editor.words = &words;
+        editor.words = words;
         editor.copied = parameters;
         token = gpuc_edit_kernel(&editor, token);
         if (editor.has_fills && !gpuc_c_is(gpuc_c_first(parameters), "void )")) {
@@ -26704,6 +26730,31 @@ size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mir
         gpuc_text_free(&editor.fills);
     }
     gpuc_text_put(to, code);
+    return count;
+}
+
+size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
+                     bool mirrors_groups, bool fills)
+{
+    if (fills) gpuc_text_put(to, gpuc_filling_function);
+    if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
+    gpuc_text_printf(to, "#line 1\n%s", fills ? "" : code);
+    if (!fills) return 0;
+    const gpuc_c_keywords words = {
+        gpuc_c_aliases(text, "kernel __kernel", "void"), gpuc_c_aliases(text, "local __local", "; , ("),
+        gpuc_c_aliases(text, "return goto", ""), gpuc_c_aliases(text, "barrier work_group_barrier", "")};
+    gpuc_text outside = GPUC_ZEROED;
+    size_t count = gpuc_put_with_fills(&outside, code, &words);
+    /* A macro may define a whole kernel. */
+    for (code = outside.data; *code;) {
+        const gpuc_c_token line = gpuc_c_definition(code);
+        char *macro = gpuc_copy_bytes(line.start, (size_t)(line.end - line.start));
+        gpuc_text_append(to, code, (size_t)(line.start - code));
+        count += gpuc_put_with_fills(to, macro, &words);
+        code = line.end;
+        free(macro);
+    }
+    gpuc_text_free(&outside);
     free(words.kernel);
     free(words.local);
     free(words.jump);
@@ -43723,7 +43774,8 @@ static const struct {
     {GPUC_ALL_CONDITIONS, "it failed when it ran again under adverse conditions"},
     {GPUC_ADVERSE_FENCES, ""},
     {0, "it passed, and then failed when it ran again with nothing changed\n"
-        "look for a race; or, if the body has side effects, start it with GPUC_RUN_ONCE()"},
+        "look for a race, or for local memory that is read before it is written\n"
+        "if the body has side effects, start it with GPUC_RUN_ONCE()"},
     {GPUC_ADVERSE_FENCES, ""},
     {GPUC_ADVERSE_FENCES, "the result depends on where buffers lie: look for an access outside one"},
     {GPUC_ADVERSE_VALUES,
@@ -43775,7 +43827,7 @@ void gpuc_plan_adverse_runs(gpuc_adverse_search *search, const gpuc_running *tes
     uint32_t left_out = test->allows_races ? GPUC_ORDER_CONDITIONS : 0;
     /* With no supervisor, nothing could recover from a misaligned access or a hang that gpucheck caused. */
     if (test->execution->conditions & GPUC_UNSUPERVISED) {
-        search->step.is_aligned = true;
+        search->step.alignment = GPUC_ALIGNED_AS_USUAL;
         if (session->info.kind == GPUC_DEVICE_CPU) left_out |= GPUC_ADVERSE_GROUPS;
     }
     for (size_t round = 0; round < GPUC_ROUND_COUNT; round++)
@@ -43791,7 +43843,8 @@ static gpuc_adversity gpuc_adversity_of(const gpuc_adverse_search *search)
     /* Poisoned local memory has passed alone by then. Without it, an early read finds the last run's values.
      */
     if (wanted & GPUC_ORDER_CONDITIONS) wanted |= GPUC_ADVERSE_LOCAL;
-    const gpuc_adversity adversity = {wanted & useful, (gpuc_round)step.round, step.is_aligned != 0,
+    const gpuc_adversity adversity = {wanted & useful, (gpuc_round)step.round,
+                                      (gpuc_fenced_alignment)step.alignment,
                                       step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0,
                                       (useful & ~wanted & GPUC_ADVERSE_LOCAL) != 0};
     return adversity;
@@ -43810,7 +43863,7 @@ static bool gpuc_is_decisive(const gpuc_adverse_search *search)
 {
     const gpuc_adversity adversity = gpuc_adversity_of(search);
     return search->step.stage != GPUC_STAGE_ALL && *gpuc_stages[search->step.stage].cause &&
-           (adversity.is_aligned || !(adversity.conditions & GPUC_ADVERSE_FENCES));
+           (adversity.alignment == GPUC_ALIGNED_AS_USUAL || !(adversity.conditions & GPUC_ADVERSE_FENCES));
 }
 
 static bool gpuc_is_worth_running(const gpuc_adverse_search *search)
@@ -43826,7 +43879,8 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
 {
     gpuc_adverse_step *step = &search->step;
     const bool failed = step->ending != GPUC_RUN_PASSED;
-    const bool may_be_placement = !step->is_aligned && step->round == GPUC_ROUND_HIGH &&
+    const bool may_be_placement = step->alignment != GPUC_ALIGNED_AS_USUAL &&
+                                  step->round == GPUC_ROUND_HIGH &&
                                   gpuc_adversity_of(search).conditions & GPUC_ADVERSE_FENCES;
     if (step->stage == GPUC_STAGE_ONE_FENCE && step->has_touched_fence &&
         step->buffer + 1U < GPUC_MIN(search->buffers, (size_t)GPUC_MOST_FENCED_SINGLY)) {
@@ -43837,19 +43891,19 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
         step->has_touched_fence = true;
         step->stage = GPUC_STAGE_ONE_FENCE;
     } else if (step->stage == GPUC_STAGE_PLACEMENT) {
-        step->is_aligned = true;
+        step->alignment = (uint8_t)(failed ? step->alignment + 1 : GPUC_ALIGNED_AS_USUAL);
         step->stage = failed ? GPUC_STAGE_ALL : GPUC_STAGE_UNCHANGED;
     } else if (!failed) {
         step->round++;
     } else if (step->ending == GPUC_RUN_TIMED_OUT && gpuc_may_hang(search, session)) {
         step->keeps_group_order = true;
     } else if (!may_be_placement) {
-        step->is_aligned = true;
+        step->alignment = GPUC_ALIGNED_AS_USUAL;
         step->stage = GPUC_STAGE_UNCHANGED;
     } else if (step->ending == GPUC_RUN_FAILED) {
         step->stage = GPUC_STAGE_PLACEMENT;
     } else {
-        step->is_aligned = true; /* a second crash to make sure would cost a sound test another worker */
+        step->alignment++; /* a second crash to make sure would cost a sound test another worker */
     }
     step->ending = GPUC_RUN_PASSED;
 }
@@ -43880,8 +43934,9 @@ static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *te
     if (test->reported || (test->skipped && !test->failures && step->stage == GPUC_STAGE_ALL)) return false;
     if (test->failures && step->ending == GPUC_RUN_PASSED)
         step->ending = test->session->broken ? GPUC_RUN_CRASHED : GPUC_RUN_FAILED;
-    if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED)
-        step->is_aligned |= step->ending != GPUC_RUN_TOUCHED_FENCE && !test->session->found.misaligned;
+    if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED &&
+        step->ending != GPUC_RUN_TOUCHED_FENCE && !test->session->found.misaligned)
+        step->alignment = GPUC_ALIGNED_AS_USUAL;
     if (!test->outcome.spent_worker) return true;
     if (test->execution->conditions & GPUC_UNSUPERVISED)
         return gpuc_report_untraced(search, test,

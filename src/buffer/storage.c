@@ -128,10 +128,11 @@ static gpuc_block *gpuc_place_at_fence(gpuc_running *test, gpuc_context *context
     const size_t alignment = GPUC_MAX(session->info.view_alignment, 1), size = storage->element.size;
     const bool is_high = adversity->round == GPUC_ROUND_HIGH;
     /* A memory checker would blame the test for a misaligned access, before it could be retried. */
-    const bool is_aligned =
-        adversity->is_aligned || gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0;
+    const bool is_aligned = adversity->alignment == GPUC_ALIGNED_AS_USUAL || gpuc_os_has_sanitizer() ||
+                            gpuc_os_valgrind_errors() >= 0;
     /* Elements stay as aligned as their size, in any case. */
-    const size_t unit = is_high && is_aligned ? alignment : GPUC_MIN(size & (0 - size), alignment);
+    const size_t least = GPUC_MAX(size & (0 - size), is_high && adversity->alignment ? 16U : 1U);
+    const size_t unit = is_high && is_aligned ? alignment : GPUC_MIN(least, alignment);
     size_t before = gpuc_room_before(test, storage),
            after = GPUC_ROUND_UP_TO(storage->bytes + storage->overread[1], unit) - storage->bytes;
     /* An empty buffer's address is the fence itself, unless kernels need a view, which takes a byte. */

@@ -21,11 +21,18 @@ typedef enum {
     GPUC_ROUND_COUNT
 } gpuc_round;
 
+/* How a buffer starts that ends at a fence. The more aligned it is, the further short it may end. */
+typedef enum {
+    GPUC_ALIGNED_FOR_ELEMENTS,
+    GPUC_ALIGNED_FOR_VECTORS, /* of 16 bytes */
+    GPUC_ALIGNED_AS_USUAL
+} gpuc_fenced_alignment;
+
 /* The conditions of the run under way. All zeros mean none. */
 typedef struct {
     uint32_t conditions; /* of gpuc_adverse_condition */
     gpuc_round round;
-    bool is_aligned; /* fenced buffers start as aligned as any other, and so may end short of the fence */
+    gpuc_fenced_alignment alignment;
     uint32_t only_fenced; /* if not 0, only this one of the test's buffers, counted from 1, is fenced */
     bool zeroes_local;    /* in place of GPUC_ADVERSE_LOCAL, whose values an earlier run has left there */
 } gpuc_adversity;

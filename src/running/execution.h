@@ -63,8 +63,9 @@ typedef enum {
 /* How far a test's adverse runs have come: see src/test/adverse.h. It starts as zeros. */
 typedef struct {
     uint8_t round, stage, buffer;
-    uint8_t ending; /* a gpuc_run_ending */
-    uint8_t is_aligned, has_touched_fence, keeps_group_order;
+    uint8_t ending;    /* a gpuc_run_ending */
+    uint8_t alignment; /* a gpuc_fenced_alignment */
+    uint8_t has_touched_fence, keeps_group_order;
 } gpuc_adverse_step;
 
 /* Sent as an adverse run starts, and again with its ending if that costs the worker. */

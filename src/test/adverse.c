@@ -21,7 +21,8 @@ static const struct {
     {GPUC_ALL_CONDITIONS, "it failed when it ran again under adverse conditions"},
     {GPUC_ADVERSE_FENCES, ""},
     {0, "it passed, and then failed when it ran again with nothing changed\n"
-        "look for a race; or, if the body has side effects, start it with GPUC_RUN_ONCE()"},
+        "look for a race, or for local memory that is read before it is written\n"
+        "if the body has side effects, start it with GPUC_RUN_ONCE()"},
     {GPUC_ADVERSE_FENCES, ""},
     {GPUC_ADVERSE_FENCES, "the result depends on where buffers lie: look for an access outside one"},
     {GPUC_ADVERSE_VALUES,
@@ -73,7 +74,7 @@ void gpuc_plan_adverse_runs(gpuc_adverse_search *search, const gpuc_running *tes
     uint32_t left_out = test->allows_races ? GPUC_ORDER_CONDITIONS : 0;
     /* With no supervisor, nothing could recover from a misaligned access or a hang that gpucheck caused. */
     if (test->execution->conditions & GPUC_UNSUPERVISED) {
-        search->step.is_aligned = true;
+        search->step.alignment = GPUC_ALIGNED_AS_USUAL;
         if (session->info.kind == GPUC_DEVICE_CPU) left_out |= GPUC_ADVERSE_GROUPS;
     }
     for (size_t round = 0; round < GPUC_ROUND_COUNT; round++)
@@ -89,7 +90,8 @@ static gpuc_adversity gpuc_adversity_of(const gpuc_adverse_search *search)
     /* Poisoned local memory has passed alone by then. Without it, an early read finds the last run's values.
      */
     if (wanted & GPUC_ORDER_CONDITIONS) wanted |= GPUC_ADVERSE_LOCAL;
-    const gpuc_adversity adversity = {wanted & useful, (gpuc_round)step.round, step.is_aligned != 0,
+    const gpuc_adversity adversity = {wanted & useful, (gpuc_round)step.round,
+                                      (gpuc_fenced_alignment)step.alignment,
                                       step.stage == GPUC_STAGE_ONE_FENCE ? step.buffer + 1U : 0,
                                       (useful & ~wanted & GPUC_ADVERSE_LOCAL) != 0};
     return adversity;
@@ -108,7 +110,7 @@ static bool gpuc_is_decisive(const gpuc_adverse_search *search)
 {
     const gpuc_adversity adversity = gpuc_adversity_of(search);
     return search->step.stage != GPUC_STAGE_ALL && *gpuc_stages[search->step.stage].cause &&
-           (adversity.is_aligned || !(adversity.conditions & GPUC_ADVERSE_FENCES));
+           (adversity.alignment == GPUC_ALIGNED_AS_USUAL || !(adversity.conditions & GPUC_ADVERSE_FENCES));
 }
 
 static bool gpuc_is_worth_running(const gpuc_adverse_search *search)
@@ -124,7 +126,8 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
 {
     gpuc_adverse_step *step = &search->step;
     const bool failed = step->ending != GPUC_RUN_PASSED;
-    const bool may_be_placement = !step->is_aligned && step->round == GPUC_ROUND_HIGH &&
+    const bool may_be_placement = step->alignment != GPUC_ALIGNED_AS_USUAL &&
+                                  step->round == GPUC_ROUND_HIGH &&
                                   gpuc_adversity_of(search).conditions & GPUC_ADVERSE_FENCES;
     if (step->stage == GPUC_STAGE_ONE_FENCE && step->has_touched_fence &&
         step->buffer + 1U < GPUC_MIN(search->buffers, (size_t)GPUC_MOST_FENCED_SINGLY)) {
@@ -135,19 +138,19 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
         step->has_touched_fence = true;
         step->stage = GPUC_STAGE_ONE_FENCE;
     } else if (step->stage == GPUC_STAGE_PLACEMENT) {
-        step->is_aligned = true;
+        step->alignment = (uint8_t)(failed ? step->alignment + 1 : GPUC_ALIGNED_AS_USUAL);
         step->stage = failed ? GPUC_STAGE_ALL : GPUC_STAGE_UNCHANGED;
     } else if (!failed) {
         step->round++;
     } else if (step->ending == GPUC_RUN_TIMED_OUT && gpuc_may_hang(search, session)) {
         step->keeps_group_order = true;
     } else if (!may_be_placement) {
-        step->is_aligned = true;
+        step->alignment = GPUC_ALIGNED_AS_USUAL;
         step->stage = GPUC_STAGE_UNCHANGED;
     } else if (step->ending == GPUC_RUN_FAILED) {
         step->stage = GPUC_STAGE_PLACEMENT;
     } else {
-        step->is_aligned = true; /* a second crash to make sure would cost a sound test another worker */
+        step->alignment++; /* a second crash to make sure would cost a sound test another worker */
     }
     step->ending = GPUC_RUN_PASSED;
 }
@@ -178,8 +181,9 @@ static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *te
     if (test->reported || (test->skipped && !test->failures && step->stage == GPUC_STAGE_ALL)) return false;
     if (test->failures && step->ending == GPUC_RUN_PASSED)
         step->ending = test->session->broken ? GPUC_RUN_CRASHED : GPUC_RUN_FAILED;
-    if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED)
-        step->is_aligned |= step->ending != GPUC_RUN_TOUCHED_FENCE && !test->session->found.misaligned;
+    if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED &&
+        step->ending != GPUC_RUN_TOUCHED_FENCE && !test->session->found.misaligned)
+        step->alignment = GPUC_ALIGNED_AS_USUAL;
     if (!test->outcome.spent_worker) return true;
     if (test->execution->conditions & GPUC_UNSUPERVISED)
         return gpuc_report_untraced(search, test,

@@ -9,6 +9,9 @@ GPUC_SOURCE(code, "kernel void twice(global const int *x, global int *y, int fir
                   "    const int i = get_global_id(0);\n"
                   "    const int ignored = x[i + first] & mask;\n"
                   "    y[i] = 2 * x[i] + ignored;\n"
+                  "}\n"
+                  "kernel void aligned(global const int *x, global int *y, int mask) {\n"
+                  "    *y = (ulong)y % 16 ? 1 : x[4] & mask;\n"
                   "}\n");
 
 static void launch_and_check(int first)
@@ -85,4 +88,13 @@ GPUC_TEST(stray, after)
 GPUC_TEST(stray, before)
 {
     launch_and_check(-1);
+}
+
+/* fails: x was read or written 4 bytes past its end, by launch 1, of aligned at */
+GPUC_TEST(stray, beside_a_buffer_that_must_be_aligned)
+{
+    gpuc_buffer *x = GPUC_BUFFER(int, 4), *y = GPUC_BUFFER(int, 1);
+    GPUC_FILL(x, i, i);
+    GPUC_LAUNCH(GPUC_KERNEL(code, "aligned"), gpuc_1d(1), x, y, 0);
+    GPUC_EXPECT_EACH(y, i, 0);
 }
