@@ -2162,7 +2162,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2947051342 2204696"
+#define GPUC_CODE_SUM "1369893564 2205812"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -22074,11 +22074,12 @@ static void gpuc_report_mismatch(gpuc_running *test, const gpuc_readback *readba
                                  gpuc_comparison_result result, gpuc_text *report)
 {
     const gpuc_launch_record *last = &readback->span->storage->last_use.launch;
-    if (result.unexpected_nans) gpuc_put_nan_hint(report, test);
+    const bool may_guess = test->run.reason != GPUC_RUN_ADVERSE; /* such a run names the cause */
+    if (may_guess && result.unexpected_nans) gpuc_put_nan_hint(report, test);
     if (test->run.number_byte)
         gpuc_text_put(report, "\nit passed while guards and poison were NaN, and not now that they are "
                               "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
-    if (result.is_scrambled && last->shares_local_memory)
+    if (may_guess && result.is_scrambled && last->shares_local_memory)
         gpuc_text_printf(report,
                          "\nthe errors are large and in no known pattern, and %s uses local memory: if its "
                          "indices are right, look for a missing barrier",
@@ -36992,7 +36993,8 @@ static const char gpuc_page_picture[] =
 "  Object.assign(document.createElement(tag), {textContent: text, className: verdict.split(' ')[0]}));\n"
 "const addName = (parent, tag, name) => {\n"
 "  const element = add(parent, tag);\n"
-"  name.split(/([/=.]|\\w{8}_)/).forEach((part, i) => (element.append(part), i % 2 && add(element, 'wbr')));\n"
+"  for (const [i, part] of name.split(/([/=]|\\.(?!\\d)|\\w{8}_)/).entries())\n"
+"    element.append(part), i % 2 && add(element, 'wbr');\n"
 "  return element;\n"
 "};\n"
 "const time = s => s < 1 ? (s * 1000).toFixed(2) + '\\xa0ms' : s.toFixed(2) + '\\xa0s';\n"
@@ -45215,6 +45217,28 @@ double gpuc_three_digits(double value)
     return strtod(spelling, NULL);
 }
 
+/* Whether the result is off by over an eighth of the expected value, which no rounding explains. */
+static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
+{
+    gpuc_rule relative = *rule;
+    relative.kind = GPUC_WITHIN_REL;
+    return rule->got.type != GPUC_TYPE_BYTES && gpuc_rule_error(&relative, sample->got, sample->want) > 0.125;
+}
+
+/* Whether rounding could explain the error: it is near what was allowed, or small beside a real value.
+ * 8192 ulp is the most that OpenCL allows any function. */
+static bool gpuc_may_be_rounding(const gpuc_rule *rule, const gpuc_tolerance *given, const gpuc_sample *worst)
+{
+    const bool real = gpuc_type_is_real(rule->got.type), in_ulp = given->kind <= GPUC_WITHIN_ULP;
+    const double allowed = in_ulp                           ? given->ulp
+                           : given->kind == GPUC_WITHIN_ABS ? given->abs
+                           : given->kind == GPUC_WITHIN_REL ? given->rel
+                                                            : 1;
+    if (worst->error <= 10 * allowed) return true;
+    if (worst->error <= 2 && (in_ulp || (!real && given->kind == GPUC_WITHIN_ABS))) return true;
+    return real && !gpuc_is_far_off(rule, worst) && (!in_ulp || worst->error <= 8192);
+}
+
 /* The worst error is only an estimate, so this raises it until the exact rule accepts the worst element. */
 static void gpuc_tell_what_would_pass(const gpuc_report_writer *writer)
 {
@@ -45255,14 +45279,6 @@ static void gpuc_tell_what_would_pass(const gpuc_report_writer *writer)
     }
 }
 
-/* Whether the result is off by over an eighth of the expected value, which no rounding explains. */
-static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
-{
-    gpuc_rule relative = *rule;
-    relative.kind = GPUC_WITHIN_REL;
-    return rule->got.type != GPUC_TYPE_BYTES && gpuc_rule_error(&relative, sample->got, sample->want) > 0.125;
-}
-
 void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc, const gpuc_rule *rule,
                           gpuc_text *report)
 {
@@ -45290,7 +45306,7 @@ void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *d
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&writer, "\nworst at ", &findings->worst);
     if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
-        !desc->all_got)
+        !desc->all_got && gpuc_may_be_rounding(rule, &desc->tolerance, &findings->worst))
         gpuc_tell_what_would_pass(&writer);
 }
 

@@ -202,11 +202,12 @@ static void gpuc_report_mismatch(gpuc_running *test, const gpuc_readback *readba
                                  gpuc_comparison_result result, gpuc_text *report)
 {
     const gpuc_launch_record *last = &readback->span->storage->last_use.launch;
-    if (result.unexpected_nans) gpuc_put_nan_hint(report, test);
+    const bool may_guess = test->run.reason != GPUC_RUN_ADVERSE; /* such a run names the cause */
+    if (may_guess && result.unexpected_nans) gpuc_put_nan_hint(report, test);
     if (test->run.number_byte)
         gpuc_text_put(report, "\nit passed while guards and poison were NaN, and not now that they are "
                               "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
-    if (result.is_scrambled && last->shares_local_memory)
+    if (may_guess && result.is_scrambled && last->shares_local_memory)
         gpuc_text_printf(report,
                          "\nthe errors are large and in no known pattern, and %s uses local memory: if its "
                          "indices are right, look for a missing barrier",

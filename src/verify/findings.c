@@ -196,6 +196,28 @@ double gpuc_three_digits(double value)
     return strtod(spelling, NULL);
 }
 
+/* Whether the result is off by over an eighth of the expected value, which no rounding explains. */
+static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
+{
+    gpuc_rule relative = *rule;
+    relative.kind = GPUC_WITHIN_REL;
+    return rule->got.type != GPUC_TYPE_BYTES && gpuc_rule_error(&relative, sample->got, sample->want) > 0.125;
+}
+
+/* Whether rounding could explain the error: it is near what was allowed, or small beside a real value.
+ * 8192 ulp is the most that OpenCL allows any function. */
+static bool gpuc_may_be_rounding(const gpuc_rule *rule, const gpuc_tolerance *given, const gpuc_sample *worst)
+{
+    const bool real = gpuc_type_is_real(rule->got.type), in_ulp = given->kind <= GPUC_WITHIN_ULP;
+    const double allowed = in_ulp                           ? given->ulp
+                           : given->kind == GPUC_WITHIN_ABS ? given->abs
+                           : given->kind == GPUC_WITHIN_REL ? given->rel
+                                                            : 1;
+    if (worst->error <= 10 * allowed) return true;
+    if (worst->error <= 2 && (in_ulp || (!real && given->kind == GPUC_WITHIN_ABS))) return true;
+    return real && !gpuc_is_far_off(rule, worst) && (!in_ulp || worst->error <= 8192);
+}
+
 /* The worst error is only an estimate, so this raises it until the exact rule accepts the worst element. */
 static void gpuc_tell_what_would_pass(const gpuc_report_writer *writer)
 {
@@ -236,14 +258,6 @@ static void gpuc_tell_what_would_pass(const gpuc_report_writer *writer)
     }
 }
 
-/* Whether the result is off by over an eighth of the expected value, which no rounding explains. */
-static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
-{
-    gpuc_rule relative = *rule;
-    relative.kind = GPUC_WITHIN_REL;
-    return rule->got.type != GPUC_TYPE_BYTES && gpuc_rule_error(&relative, sample->got, sample->want) > 0.125;
-}
-
 void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc, const gpuc_rule *rule,
                           gpuc_text *report)
 {
@@ -271,6 +285,6 @@ void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *d
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&writer, "\nworst at ", &findings->worst);
     if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
-        !desc->all_got)
+        !desc->all_got && gpuc_may_be_rounding(rule, &desc->tolerance, &findings->worst))
         gpuc_tell_what_would_pass(&writer);
 }

@@ -71,7 +71,7 @@ class Meaning(unittest.TestCase):
             self.assertIn(f"{name}.cl:7: element 0 of the file does not fit", done.output)
 
     def test_advice_is_in_the_files_own_terms(self) -> None:
-        wanted = {"int[1] 9": "2", "float[1] 0 tolerance 0": "9.81e-45", "float[1] 1.2e-44": "2 ulp"}
+        wanted = {"int[1] 9": "2", "float[1] 0 tolerance 3e-45": "9.81e-45", "float[1] 1.2e-44": "2 ulp"}
         folder = folder_with(self, {f"k{n}.cl": block(test=f"arg_out: 0 buffer {out}") for n, out in enumerate(wanted)})
         reports = run_files(folder).reports("FAIL")
         for n, tolerance in enumerate(wanted.values()):

@@ -93,6 +93,8 @@ def assert_as_tabled(heading: str, flags: Sequence[str], env: Variables, languag
             causes = [OCLGRIND, *causes] if column("PoCL")[name] == "yes" else [OCLGRIND]
         if column("`--quick`")[name] == "maybe" or (heading == "CUDA" and causes == [ITEMS]):
             causes.append(BY_LUCK)
+        if "the result depends on" in report and re.search("gets NaN|if its indices are right", report):
+            problems.append(f"the report guesses beside a known cause:\n{failed[case]}")
         if cell == "no" and report:
             problems.append(f"the table says that this is not caught:\n{failed[case]}")
         elif cell == "yes" and report and not re.search("|".join(causes), report, re.S):

@@ -98,9 +98,11 @@ GPUC_HOST_TEST(report, first_worst_and_what_would_pass)
         "worst at 77777: got 116665.5, want 116668, off by 2.5 (bits 0x47e3dcc0 and 0x47e3de00)\n"
         "gpuc_abs(2.5) would have passed");
     EXPECT_SAYS(COMPARE(floats, doubles, gpuc_rel(1e-9)), "gpuc_rel(0.0233) would have passed");
-    EXPECT_SAYS(COMPARE(floats, doubles, gpuc_equal()), "gpuc_ulp(263000) would have passed");
+    GPUC_EXPECT(!strstr(COMPARE(floats, doubles, gpuc_equal()).report, "would have passed")); /* 263000 ulp */
     EXPECT_SAYS(COMPARE(floats, doubles, gpuc_close(1e-6, 1e-3)),
                 "gpuc_close(0.000248, 0.248) would have passed");
+    floats[90000] *= 2;
+    GPUC_EXPECT(!strstr(COMPARE(floats, doubles, gpuc_abs(0.1)).report, "would have passed"));
     floats[90000] = NAN;
     const outcome done = COMPARE(floats, doubles, gpuc_abs(0.1));
     EXPECT_SAYS(done, "worst at 90000: got nan");
@@ -114,7 +116,9 @@ GPUC_HOST_TEST(report, worst_integer)
     for (int i = 0; i < N; i++)
         bytes[i] ^= i == 70001 ? 8 : 1;
     const outcome done = COMPARE(bytes, other_bytes, gpuc_equal());
-    EXPECT_SAYS(done, "worst at 70001: got 121, want 113, off by 8 (bits 0x79 and 0x71)\ngpuc_abs(8) would");
+    EXPECT_SAYS(done, "worst at 70001: got 121, want 113, off by 8 (bits 0x79 and 0x71)");
+    GPUC_EXPECT(!strstr(done.report, "would have passed"));
+    EXPECT_SAYS(COMPARE(bytes, other_bytes, gpuc_abs(1)), "gpuc_abs(8) would have passed");
     GPUC_EXPECT_EQ(done.result.mismatches, N);
     GPUC_EXPECT(!strstr(done.report, "never written"));
 }
