@@ -279,6 +279,17 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     return status;
 }
 
+/* Once the probe finds no function for the name, the rest of the errors are about gpucheck's own code. */
+static void gpuc_cu_print_instance_errors(const gpuc_text *errors, gpuc_log *log)
+{
+    const char *text = gpuc_text_string(errors), *end = strstr(text, "\"gpuc_codes_of\"");
+    if (!end) end = strstr(text, "'gpuc_codes_of'");
+    while (end && end > text && end[-1] != '\n')
+        end--;
+    log->print(log, "%.*s", (int)(end ? (size_t)(end - text) : errors->size), text);
+    if (end) log->print(log, "give each template argument that has no default: none is deduced\n");
+}
+
 gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
                                 const char **symbol, gpuc_log *log)
 {
@@ -302,11 +313,8 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
         status = gpuc_cu_add_instance(program, name, is_kernel, symbol, &errors.log);
-        /* Errors about the probe, or about a name that is merely misspelled, would only be noise. */
-        const char *said = gpuc_text_string(&errors.text);
-        if (strstr(said, "\"gpuc_codes_of\"") || strstr(said, "'gpuc_codes_of'"))
-            said = "give each template argument that has no default: none is deduced, nor is an overload\n";
-        if (status != GPUC_REJECTED || strchr(name, '<')) log->print(log, "%s", said);
+        /* For a name that is merely misspelled, the compiler's errors would only be noise. */
+        if (status != GPUC_REJECTED || strchr(name, '<')) gpuc_cu_print_instance_errors(&errors.text, log);
         gpuc_text_free(&errors.text);
         if (status) *symbol = NULL;
         if (instances->count > program->instance_symbols.count) free(instances->items[--instances->count]);

@@ -123,6 +123,7 @@ class Files(InFolder):
         done = self.describe("k.cu", "k<4>")
         self.assert_says(done, 1, "template argument that has no default")
         self.assertNotIn("gpuc_codes_of", done.output)
+        self.assert_says(self.describe("k.cu", "k<4, floot>"), 1, '"floot" is undefined')
 
     def test_host_code_for_an_older_toolkit_gets_advice_that_works(self) -> None:
         self.put("k.cu", "__global__ void k() {}\n"
