@@ -2023,10 +2023,11 @@ GPUC_API const char *gpuc_with_axes(const char *text);
     gpuc_impl_field(GPUC_HERE, buffer, #buffer, sizeof(type), offsetof(type, member), \
                     sizeof(GPUC_IMPL_MEMBER(type, member)),                           \
                     GPUC_IMPL_ELEMENT_IN(GPUC_IMPL_MEMBER(type, member)))
-/* Makes an array of one to four axes, from arrays of int64_t. Strides are in elements, and in any order. The
- * gaps are guard, and the index counts along the last axis first. */
-#define GPUC_STRIDED(type, rank, sizes, strides) \
-    gpuc_impl_strided(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rank), sizes, strides)
+/* GPUC_STRIDED(type, rank, sizes, strides) makes an array of one to four axes, from arrays of int64_t.
+ * Strides are in elements, and in any order. The gaps are guard, and the index counts along the last axis
+ * first. */
+#define GPUC_STRIDED(type, rank, ...) \
+    gpuc_impl_strided(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rank), __VA_ARGS__)
 
 /* These give memory that the test made, and will free, as a buffer. It keeps its values and has no guards.
  * Host memory is filled and checked at once, with no wait for the device, and in host tests too. */
@@ -2162,7 +2163,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1369893564 2205812"
+#define GPUC_CODE_SUM "3650580088 2206193"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10567,6 +10568,17 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     return status;
 }
 
+/* Once the probe finds no function for the name, the rest of the errors are about gpucheck's own code. */
+static void gpuc_cu_print_instance_errors(const gpuc_text *errors, gpuc_log *log)
+{
+    const char *text = gpuc_text_string(errors), *end = strstr(text, "\"gpuc_codes_of\"");
+    if (!end) end = strstr(text, "'gpuc_codes_of'");
+    while (end && end > text && end[-1] != '\n')
+        end--;
+    log->print(log, "%.*s", (int)(end ? (size_t)(end - text) : errors->size), text);
+    if (end) log->print(log, "give each template argument that has no default: none is deduced\n");
+}
+
 gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
                                 const char **symbol, gpuc_log *log)
 {
@@ -10590,11 +10602,8 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
         status = gpuc_cu_add_instance(program, name, is_kernel, symbol, &errors.log);
-        /* Errors about the probe, or about a name that is merely misspelled, would only be noise. */
-        const char *said = gpuc_text_string(&errors.text);
-        if (strstr(said, "\"gpuc_codes_of\"") || strstr(said, "'gpuc_codes_of'"))
-            said = "give each template argument that has no default: none is deduced, nor is an overload\n";
-        if (status != GPUC_REJECTED || strchr(name, '<')) log->print(log, "%s", said);
+        /* For a name that is merely misspelled, the compiler's errors would only be noise. */
+        if (status != GPUC_REJECTED || strchr(name, '<')) gpuc_cu_print_instance_errors(&errors.text, log);
         gpuc_text_free(&errors.text);
         if (status) *symbol = NULL;
         if (instances->count > program->instance_symbols.count) free(instances->items[--instances->count]);

@@ -27,10 +27,11 @@
     gpuc_impl_field(GPUC_HERE, buffer, #buffer, sizeof(type), offsetof(type, member), \
                     sizeof(GPUC_IMPL_MEMBER(type, member)),                           \
                     GPUC_IMPL_ELEMENT_IN(GPUC_IMPL_MEMBER(type, member)))
-/* Makes an array of one to four axes, from arrays of int64_t. Strides are in elements, and in any order. The
- * gaps are guard, and the index counts along the last axis first. */
-#define GPUC_STRIDED(type, rank, sizes, strides) \
-    gpuc_impl_strided(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rank), sizes, strides)
+/* GPUC_STRIDED(type, rank, sizes, strides) makes an array of one to four axes, from arrays of int64_t.
+ * Strides are in elements, and in any order. The gaps are guard, and the index counts along the last axis
+ * first. */
+#define GPUC_STRIDED(type, rank, ...) \
+    gpuc_impl_strided(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rank), __VA_ARGS__)
 
 /* These give memory that the test made, and will free, as a buffer. It keeps its values and has no guards.
  * Host memory is filled and checked at once, with no wait for the device, and in host tests too. */

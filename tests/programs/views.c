@@ -180,7 +180,11 @@ GPUC_TEST(strided, elements_may_not_overlap)
 GPUC_TEST(strided, five_axes)
 {
     const int64_t ones[] = {1, 1, 1, 1, 1};
+#ifdef __cplusplus
     GPUC_STRIDED(float, 5, ones, ones);
+#else
+    GPUC_STRIDED(float, 5, ones, (int64_t[]){1, 1, 1, 1, 1});
+#endif
 }
 
 GPUC_TEST(strided, of_structs_has_fields)
