@@ -119,7 +119,7 @@ class Bisecting(ScriptedCase):
 
         git("init")
         (self.folder / "Makefile").write_text("all:\n\t@test ! -e broken\n")
-        states = ["good", "good", "no device", "no build", "no driver", "good", "first bad", "bad"]
+        states = ["good", "good", "good", "no build", "no driver", "no device", "good", "first bad"]
         for number, state in enumerate(states):
             (self.folder / "broken").touch() if state == "no build" else (self.folder / "broken").unlink(missing_ok=True)
             drivers, plan = "a0" if state == "no device" else "a1", "fail" if "bad" in state else "pass"
@@ -131,4 +131,4 @@ class Bisecting(ScriptedCase):
             (self.folder / ".git/info/exclude").write_text("log\nmarks\n")
         git("bisect", "start", "HEAD", "HEAD~7")
         self.assertRegex(git("bisect", "run", "sh", "-c", recipe), r"(?s)is the first bad commit.*\n    first bad\n")
-        self.assertRegex(git("bisect", "log"), r"# skip: \S+ no device")
+        self.assertCountEqual(re.findall(r"# skip: \S+ (.*)", git("bisect", "log")), ["no build", "no driver", "no device"])
