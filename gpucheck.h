@@ -2163,7 +2163,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3650580088 2206193"
+#define GPUC_CODE_SUM "3442757701 2206222"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>

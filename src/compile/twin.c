@@ -1,4 +1,5 @@
 #include "src/compile/twin.h"
+#include "src/base/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>
