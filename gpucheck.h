@@ -2163,7 +2163,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3442757701 2206222"
+#define GPUC_CODE_SUM "3822906670 2221215"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -4909,8 +4909,8 @@ typedef struct {
 
 /* Release it with free. */
 GPUC_INTERNAL gpuc_picture *gpuc_picture_new(const gpuc_comparison_desc *desc);
-/* Marks elements first .. end - 1 as never written. */
-GPUC_INTERNAL void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end);
+/* Marks elements first .. end - 1 as wrong, or as never written. */
+GPUC_INTERNAL void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end, bool unwritten);
 /* Marks element first + n for each bit n that is set, and returns how many those are. */
 GPUC_INTERNAL int gpuc_picture_mark_bits(gpuc_picture *picture, int64_t first, uint64_t bits);
 /* Adds an error to the histogram, for when `counted` has fallen behind `written`. Measuring is slow, so after
@@ -5023,7 +5023,8 @@ GPUC_INTERNAL void gpuc_mark_matches(const void *elements, size_t size, size_t c
 /* Runs the filter on a block of elements in the host's vectors, so that the exact rule sees few of them. */
 
 typedef struct {
-    const gpuc_rule *rule;
+    gpuc_rule rule;
+    bool narrows; /* the expected values are long doubles, and `rule` is for the doubles beside them */
     gpuc_filter filter;
     size_t block;           /* the most elements at a time: a multiple of 64 */
     unsigned char *scratch; /* for the sides in the lane type; the caller frees it */
@@ -5530,6 +5531,20 @@ GPUC_VECTOR_LOOP bool gpuc_convert_loop(const gpuc_conversion *job)
         values = arrays[8];
     }
 
+#ifdef GPUC_HAS_AVX2_TARGET
+    if (job->to_type == GPUC_TYPE_HALF && GPUC_CAN_RUN_AVX2) {
+        /* Rounding to odd keeps the second rounding right: a float's last bit is set if any digit is lost. */
+        const uint64_t lost = (UINT64_C(1) << 29) - 1;
+        gpuc_u64x4 *odd = (gpuc_u64x4 *)arrays[8];
+        for (size_t i = 0; i < count / 4; i++) {
+            const gpuc_u64x4 bits = ((const gpuc_u64x4 *)values)[i];
+            odd[i] = (bits | ((bits & lost) + lost)) & ~lost;
+        }
+        values = odd;
+        GPUC_CAST_EACH(float, double);
+        return gpuc_floats_to_halves(job->to, values, count / 8);
+    }
+#endif
     if (job->to_type == GPUC_TYPE_FLOAT) {
         GPUC_CAST_EACH(float, double);
     } else if ((from_real || to_real) && job->to_type != GPUC_TYPE_DOUBLE) {
@@ -6107,7 +6122,8 @@ static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
 {
     static unsigned char *tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_PERIOD];
     static unsigned char plain[GPUC_GUARD_RUN];
-    if (guard.is_plain) return (const unsigned char *)memset(plain, guard.byte, sizeof plain);
+    if (guard.is_plain && *plain != guard.byte) memset(plain, guard.byte, sizeof plain);
+    if (guard.is_plain) return plain;
     const bool real = gpuc_type_is_real(guard.type);
     const size_t unit = real ? gpuc_type_size(guard.type) : 1, period = GPUC_GUARD_PERIOD * unit;
     const uint32_t phase = guard.phase % GPUC_GUARD_PERIOD;
@@ -6280,7 +6296,8 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
 }
 
 /* Vectors take whole groups of 64, so fewer elements are padded with zeros. */
-static bool gpuc_convert_group(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+static bool gpuc_convert_group(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                               size_t count)
 {
     if (count >= 64) return gpuc_convert_in_vectors(to_type, to, from_type, from, count);
     long double in[64] = {0}, out[64];
@@ -6414,12 +6431,12 @@ static gpuc_cell *gpuc_cell_at(gpuc_picture *picture, int64_t index, int64_t *ru
     return &picture->cells[row / picture->cell_rows][column / picture->cell_columns];
 }
 
-void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end)
+void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end, bool unwritten)
 {
     for (int64_t run; first < end; first += run) {
         gpuc_cell *cell = gpuc_cell_at(picture, first, &run);
         cell->wrong += GPUC_MIN(run, end - first);
-        cell->unwritten = true;
+        cell->unwritten |= unwritten;
     }
 }
 
@@ -6580,8 +6597,11 @@ enum { GPUC_FILTER_BYTES = GPUC_MOST_MARKS };
 
 void gpuc_prefilter_start(gpuc_prefilter *prefilter, const gpuc_rule *rule, int64_t count)
 {
-    prefilter->rule = rule;
-    prefilter->filter = gpuc_make_filter(rule);
+    const gpuc_element narrow = {GPUC_TYPE_DOUBLE, sizeof(double)};
+    prefilter->rule = *rule;
+    prefilter->narrows = rule->want.type == GPUC_TYPE_LONG_DOUBLE && !rule->ulp_away_from_zero;
+    if (prefilter->narrows) prefilter->rule.want = narrow;
+    prefilter->filter = gpuc_make_filter(&prefilter->rule);
     const gpuc_type lane = prefilter->filter.lane_type;
     const bool converts = !lane || rule->got.type != lane || rule->want.type != lane;
     prefilter->block = converts ? (size_t)GPUC_MOST_CONVERTED : GPUC_FILTER_BYTES / rule->got.size;
@@ -6592,7 +6612,7 @@ void gpuc_prefilter_start(gpuc_prefilter *prefilter, const gpuc_rule *rule, int6
 static const void *gpuc_side_as(gpuc_prefilter *prefilter, size_t side, gpuc_type as, const void *elements,
                                 size_t count)
 {
-    const gpuc_type type = side ? prefilter->rule->want.type : prefilter->rule->got.type;
+    const gpuc_type type = side ? prefilter->rule.want.type : prefilter->rule.got.type;
     if (as == type) return elements;
     const size_t bytes = gpuc_type_size(prefilter->filter.lane_type) * prefilter->block;
     if (!prefilter->scratch) prefilter->scratch = GPUC_NEW(unsigned char, 2 * bytes + 64);
@@ -6729,7 +6749,7 @@ static bool gpuc_filter_block(gpuc_prefilter *prefilter, const void *got, const 
     const gpuc_type lane = prefilter->filter.lane_type;
     if (lane == GPUC_TYPE_BYTES) return false;
     const gpuc_format *format = gpuc_format_of(lane);
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     const size_t size = format->size;
     gpuc_u64x4 verdicts[GPUC_FILTER_BYTES / 32], errors[GPUC_FILTER_BYTES / 32];
     gpuc_filter_job job = {
@@ -6774,7 +6794,7 @@ static bool gpuc_filter_block(gpuc_prefilter *prefilter, const void *got, const 
 
 static void gpuc_run_filter(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     gpuc_marks *uncleared = &prefilter->uncleared;
     const size_t words = (count + 63) / 64;
     (void)want; /* if there are no vectors */
@@ -6795,7 +6815,7 @@ static void gpuc_run_filter(gpuc_prefilter *prefilter, const void *got, const vo
 static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, const void *want,
                                     size_t count)
 {
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     const gpuc_type type = rule->got.type;
     const bool may_round =
         prefilter->filter.lane_type && rule->kind <= GPUC_WITHIN_BITS && gpuc_type_is_real(type);
@@ -6804,13 +6824,50 @@ static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, 
     return want && (got == want || memcmp(got, want, count * rule->got.size) == 0);
 }
 
+GPUC_BEGIN_OPTIMISED
+/* Finds the doubles on each side of a value. The volatile step keeps the rounding under any flags. */
+static void gpuc_bracket(const char *values, size_t count, uint64_t *nearest, uint64_t *beyond)
+{
+    for (size_t i = 0; i < count; i++) {
+        long double value;
+        memcpy(&value, values + i * sizeof value, sizeof value);
+        const volatile double stored = (double)value;
+        const double rounded = stored;
+        const long double back = (long double)rounded;
+        memcpy(&nearest[i], &rounded, sizeof rounded);
+        const uint64_t step = (uint64_t)(value > back) - (uint64_t)(value < back);
+        beyond[i] = nearest[i] + (nearest[i] >> 63 ? 0 - step : step);
+    }
+}
+GPUC_END_OPTIMISED
+
+/* A result that passes against the doubles on both sides of a long double passes against that too. */
+static void gpuc_filter_long_doubles(gpuc_prefilter *prefilter, const void *got, const void *want,
+                                     size_t count)
+{
+    uint64_t nearest[GPUC_MOST_CONVERTED], beyond[GPUC_MOST_CONVERTED];
+    gpuc_marks *uncleared = &prefilter->uncleared;
+    gpuc_bracket((const char *)want, (count + 63) / 64 * 64, nearest, beyond);
+    prefilter->seeks_wrong = false;
+    gpuc_run_filter(prefilter, got, nearest, count);
+    const gpuc_marks first = *uncleared;
+    gpuc_run_filter(prefilter, got, beyond, count);
+    for (size_t word = 0; first.count && word * 64 < count; word++)
+        uncleared->words[word] = GPUC_MARKS_WORD(uncleared, word) | first.words[word];
+    uncleared->count += first.count;
+}
+
 void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
     /* On wide reals the filter is as fast as memcmp, and passes no NaN, which saves a search for poison. */
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     const bool filter_first = gpuc_type_is_real(rule->got.type) && rule->want.size > 2 && got != want;
     prefilter->wrong.count = 0;
     prefilter->identical = false;
+    if (prefilter->narrows) {
+        gpuc_filter_long_doubles(prefilter, got, want, count);
+        return;
+    }
     if (filter_first) {
         gpuc_run_filter(prefilter, got, want, count);
         if (!prefilter->uncleared.count || prefilter->wrong.count) return;
@@ -7268,6 +7325,18 @@ static void gpuc_picture_wrong(gpuc_comparison *comparison, size_t at, uint64_t 
     }
 }
 
+/* The same for the whole block. */
+static void gpuc_picture_block(gpuc_comparison *comparison)
+{
+    gpuc_picture *picture = gpuc_picture_of(comparison);
+    const int64_t first = comparison->findings.fed, before = picture->written;
+    gpuc_picture_mark(picture, first, first + (int64_t)comparison->count, false);
+    for (picture->written += (int64_t)comparison->count; picture->counted < picture->written;) {
+        const size_t i = (size_t)(picture->counted - before);
+        gpuc_picture_count_error(picture, gpuc_rule_error(&comparison->rule, GPUC_PAIR_AT(comparison, i)));
+    }
+}
+
 /* Keeps the last mismatch, and the greatest common divisor of the distances from the first. */
 static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 {
@@ -7310,7 +7379,7 @@ void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t fi
     }
     findings->result.mismatches += end - first;
     findings->result.unwritten += end - first;
-    gpuc_picture_mark(gpuc_picture_of(comparison), first, end);
+    gpuc_picture_mark(gpuc_picture_of(comparison), first, end, true);
     if (end - first > 1) findings->stride = 1;
     gpuc_note_place(findings, end - 1);
 }
@@ -7382,7 +7451,9 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
         for (size_t word = 0; word < words; word++)
             if (wrong[word] & ~zeros.words[word]) findings->some_not_zero = true;
     }
-    for (size_t word = 0; word < words; word++)
+    const bool is_all_wrong = prefilter->wrong.count == comparison->count;
+    if (is_all_wrong) gpuc_picture_block(comparison);
+    for (size_t word = 0; word < words && !is_all_wrong; word++)
         if (wrong[word]) gpuc_picture_wrong(comparison, word * 64, wrong[word]);
     if (prefilter->worst <= prefilter->record) return;
     prefilter->record = prefilter->worst;
@@ -19770,6 +19841,8 @@ typedef struct {
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
+    gpuc_index_run seen; /* covers all the elements that have been checked */
+    uint64_t new_parts;  /* how many checks in a row had none of those */
 } gpuc_history;
 
 /* What lay between a storage's guards at some time. */
@@ -19799,6 +19872,8 @@ typedef struct {
     gpuc_block *copy;               /* of the elements; NULL if the storage's `known` has them */
     uint32_t costs;                 /* how many copies and waits the storage's promises have taken */
 } gpuc_promise;
+
+typedef struct gpuc_host_copy gpuc_host_copy;
 
 struct gpuc_storage {
     gpuc_element element;
@@ -19841,6 +19916,7 @@ struct gpuc_storage {
     bool had_aligned_copy;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
+    uint64_t inspections;         /* of large storage with gaps, which are not all looked at each time */
 
     bool *timing_checked; /* a readback sets this flag of the GPUC_TIMED that was the last to change it */
     gpuc_history history;
@@ -19851,6 +19927,9 @@ struct gpuc_storage {
     uint64_t known_after; /* the last launch at that time */
     bool is_known;        /* nothing has been able to change them since */
     bool was_writable;    /* a kernel has been free to write it */
+
+    uint64_t changes;            /* counts the host's writes */
+    gpuc_host_copy *host_copies; /* the last that GPUC_READ gave */
 
     /* Inspecting a small storage downloads all of it, and the reader that follows can take that over. */
     bool keeps_snapshot;
@@ -20213,9 +20292,13 @@ GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue
 
 /* Makes its guards due for inspection. */
 GPUC_INTERNAL void gpuc_expose(gpuc_running *test, gpuc_storage *storage);
+/* The same if it has been written, and none of its padding is then left for a later inspection. */
+GPUC_INTERNAL void gpuc_expose_fully(gpuc_running *test, gpuc_storage *storage);
 /* Waits for all work, and fails the test for each guard that is due and has changed. False if the device
  * failed. */
 GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
+/* A fill writes the padding anew, which would hide a stray write there. */
+GPUC_INTERNAL bool gpuc_inspect_before_fill(gpuc_running *test, const gpuc_span *span);
 /* As a test ends, even one that stopped, inspects each guard that a launch has come after. */
 GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 
@@ -20398,7 +20481,7 @@ void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char 
         gpuc_stop(test, "%s is a slice, and only a whole buffer can be freed", text);
     } else if (span) {
         gpuc_storage *storage = span->storage;
-        if (!storage->fresh) gpuc_expose(test, storage);
+        gpuc_expose_fully(test, storage);
         storage->freed = GPUC_IS_ON_HOST(storage) || gpuc_inspect(test);
         /* A capture may still need a freed input's shape. */
         if (storage->freed && !test->execution->recorder) gpuc_empty_storage(test, storage);
@@ -20805,23 +20888,6 @@ void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const c
     gpuc_leave();
 }
 
-const double *gpuc_impl_read_doubles(const char *file, int line, gpuc_buffer *buffer, const char *text)
-{
-    const void *values = gpuc_impl_read(file, line, buffer, text, gpuc_impl_element_of(GPUC_TYPE_BYTES, 1));
-    gpuc_running *test = gpuc_enter_for(file, line, buffer);
-    const gpuc_span *span = test ? (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer) : NULL;
-    void *doubles = NULL;
-    if (span) {
-        if (span->element.type == GPUC_TYPE_BYTES) gpuc_stop(test, "%s does not hold numbers", text);
-        doubles =
-            gpuc_converted(GPUC_TYPE_DOUBLE, span->element.type, test->stopped ? NULL : values, span->count);
-        gpuc_own(test, GPUC_OWNED_OTHER, doubles, free);
-        if (!doubles) gpuc_stop(test, "there is no host memory for a copy of %s", text);
-    }
-    gpuc_leave();
-    return (const double *)(doubles ? doubles : values);
-}
-
 /* ==== src/buffer/views.h ==== */
 /* Views: spans whose elements are not their storage's, in type or in order. They are gathered and scattered
  * on the host, so all else treats their storage as any other. */
@@ -20837,7 +20903,7 @@ GPUC_INTERNAL bool gpuc_end_writing_span(gpuc_running *test, const gpuc_span *sp
 GPUC_INTERNAL bool gpuc_span_for_poison(const gpuc_span *span, gpuc_span *searched);
 
 /* ==== src/buffer/expect.c ==== */
-/* Checking a buffer against an array or another buffer, and reading it. */
+/* Checking a buffer against an array or another buffer. */
 
 static bool gpuc_same_length(gpuc_running *test, const gpuc_readback *readback, int64_t count)
 {
@@ -20951,63 +21017,6 @@ void gpuc_impl_expect_buffer(const char *file, int line, gpuc_buffer *got, const
     gpuc_leave();
 }
 
-/* Bits may be read as an integer of their size, unsigned if they are a real's; and a vector as its parts. */
-static bool gpuc_can_read_as(gpuc_element held, gpuc_element as, int64_t count)
-{
-    if (held.type == GPUC_TYPE_BYTES || as.type == GPUC_TYPE_BYTES)
-        return (uint64_t)count * held.size % as.size == 0;
-    if (held.size != as.size || gpuc_type_is_real(as.type)) return held.type == as.type;
-    return !gpuc_type_is_real(held.type) || (as.type - GPUC_TYPE_I8) % 2 == 1;
-}
-
-static void gpuc_read_into(gpuc_running *test, const gpuc_buffer *buffer, const char *text, char *to)
-{
-    gpuc_readback readback = gpuc_readback_of(test, buffer, text, NULL, gpuc_equal());
-    if (gpuc_start_readback(test, &readback, readback.span->element)) {
-        const size_t size = readback.span->element.size;
-        for (size_t count; (count = gpuc_next_to_judge(&readback, NULL, SIZE_MAX)) != 0; to += count * size)
-            memcpy(to, readback.reader.piece, count * size);
-        if (readback.reader.next == readback.reader.end) gpuc_judge_readback(test, &readback);
-    }
-    gpuc_close_readback(&readback);
-}
-
-/* A failed read returns this, and the test goes on to index it. It is huge, because a bad handle has no known
- * length; but pages that nothing writes take no memory. */
-static const void *gpuc_many_zeros(void)
-{
-    static const void *zeros;
-    for (size_t bytes = (size_t)1 << (sizeof(size_t) > 4 ? 32 : 28); !zeros && bytes; bytes /= 2)
-        zeros = calloc(bytes, 1);
-    return zeros;
-}
-
-const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
-{
-    enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
-    gpuc_running *test = gpuc_enter_for(file, line, buffer);
-    const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
-    char *copy = NULL;
-    if (span) {
-        const bool readable = gpuc_can_read_as(span->element, as, span->count);
-        const size_t size = readable ? span->element.size : GPUC_MAX(span->element.size, as.size);
-        if ((uint64_t)span->count < SIZE_MAX / 2 / size)
-            copy = (char *)calloc((size_t)span->count * size + GPUC_COPY_ALIGNMENT, 1);
-        gpuc_own(test, GPUC_OWNED_OTHER, copy, free);
-        if (copy) copy += (0 - (uintptr_t)copy) % GPUC_COPY_ALIGNMENT;
-        if (!readable)
-            gpuc_stop(test, "%s holds %s, and cannot be read as %s", text, gpuc_type_name(span->element.type),
-                      gpuc_type_name(as.type));
-        else if (!copy)
-            gpuc_stop(test, "there is no host memory for a copy of %s", text);
-        if (!test->stopped && !GPUC_IS_ON_HOST(span->storage)) test->doing = "reading a buffer";
-        if (copy && !test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
-    }
-    const void *values = copy ? copy : gpuc_many_zeros();
-    gpuc_leave();
-    return values;
-}
-
 /* ==== src/buffer/fence.h ==== */
 /* Buffers that touch unmapped memory, so that a stray access faults. */
 
@@ -21082,8 +21091,7 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
                          filling->name, gpuc_type_name(to.type), to.size, gpuc_type_name(from.type),
                          from.size);
     storage->timing_checked = NULL;
-    /* A fill writes the padding anew, which would hide a stray write there. */
-    if (storage->exposed && GPUC_HAS_GAPS(storage) && !gpuc_inspect(test)) return false;
+    if (!gpuc_inspect_before_fill(test, span)) return false;
     if (!GPUC_IS_ON_HOST(storage) &&
         !(gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_settle_promise(test, storage)))
         return false;
@@ -21257,6 +21265,8 @@ void gpuc_impl_fill_edges(const char *file, int line, gpuc_buffer *buffer, const
 }
 
 /* ==== src/buffer/inspect.c ==== */
+enum { GPUC_PROMPT_INSPECTIONS = 16, GPUC_MOST_NATIVES_DUE = 8 };
+
 bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
 {
     return test->native ? gpuc_finish_device(test->session) : gpuc_finish_others(test->session, except);
@@ -21267,6 +21277,12 @@ void gpuc_expose(gpuc_running *test, gpuc_storage *storage)
     if (storage->exposed || storage->freed || GPUC_IS_ON_HOST(storage)) return;
     storage->exposed = true;
     *GPUC_PUSH(gpuc_storage *, test->exposed) = storage;
+}
+
+void gpuc_expose_fully(gpuc_running *test, gpuc_storage *storage)
+{
+    storage->inspections = 0;
+    if (!storage->fresh) gpuc_expose(test, storage);
 }
 
 static int64_t gpuc_element_at(const gpuc_storage *storage, int64_t offset)
@@ -21394,6 +21410,31 @@ static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const 
     return true;
 }
 
+/* `elements` is all of a small storage, whose rows this closes up; or NULL to read the run. */
+static void gpuc_inspect_gaps(gpuc_running *test, gpuc_storage *storage, char *elements, gpuc_index_run run,
+                              bool was_whole)
+{
+    gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
+    if (elements) {
+        gpuc_pack_rows(storage, elements, 0, storage->count, padding);
+    } else if (padding && GPUC_HAS_GAPS(storage)) {
+        gpuc_cursor reader = gpuc_start_reading(storage, run.first, run.count);
+        reader.padding = padding;
+        while (gpuc_next_to_read(&reader, SIZE_MAX)) {
+        }
+    }
+    gpuc_report_damage(test, storage, storage->rank ? "between its elements" : "between its rows", &damage,
+                       NULL, 0);
+}
+
+/* A test may check a large matrix row by row. So after the first few times its padding waits for ever later
+ * inspections, and until then the storage stays due. */
+static bool gpuc_gaps_wait(const gpuc_storage *storage)
+{
+    return storage->inspections > GPUC_PROMPT_INSPECTIONS &&
+           storage->inspections & (storage->inspections - 1);
+}
+
 static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc_guard_downloads *downloads)
 {
     gpuc_staging *front = downloads->front, *back = downloads->back ? downloads->back : front;
@@ -21403,20 +21444,12 @@ static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc
         !(gpuc_inspect_guard(test, storage, front, false) && gpuc_inspect_guard(test, storage, back, true)))
         return false;
 
-    gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
+    const gpuc_index_run all = {0, storage->count};
     char *elements = front && gpuc_is_small(storage) ? front->data + storage->guard_bytes : NULL;
-    if (elements) {
-        gpuc_pack_rows(storage, elements, 0, storage->count, padding);
-    } else if (padding && GPUC_HAS_GAPS(storage)) {
-        gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
-        reader.padding = padding;
-        while (gpuc_next_to_read(&reader, SIZE_MAX)) {
-        }
-    }
-    gpuc_report_damage(test, storage, storage->rank ? "between its elements" : "between its rows", &damage,
-                       NULL, 0);
+    storage->inspections += !gpuc_is_small(storage) && GPUC_HAS_GAPS(storage);
+    if (!gpuc_gaps_wait(storage)) gpuc_inspect_gaps(test, storage, elements, all, was_whole);
     if (!gpuc_judge_promise(test, storage, elements)) return false;
-    storage->sound_after = test->last_launch.number;
+    if (!gpuc_gaps_wait(storage)) storage->sound_after = test->last_launch.number;
     if (elements) {
         gpuc_learn_contents(storage, elements);
         storage->known_after = test->last_launch.number;
@@ -21448,8 +21481,11 @@ bool gpuc_inspect(gpuc_running *test)
             ok = ok && gpuc_inspect_storage(test, batch[i], &downloads[i]);
             gpuc_release_staging(downloads[i].front);
             gpuc_release_staging(downloads[i].back);
-            /* Native work can reach its buffers at any time, so they stay due. */
-            batch[i]->exposed = batch[i]->native && !batch[i]->freed;
+            /* Native work can reach its buffers at any time, so the latest stay due. The others are
+             * inspected when they are next used, or as the test ends. */
+            const bool is_late = done + i + GPUC_MOST_NATIVES_DUE >= test->exposed.count;
+            batch[i]->exposed =
+                !batch[i]->freed && ((batch[i]->native && is_late) || gpuc_gaps_wait(batch[i]));
             if (batch[i]->exposed) test->exposed.items[still_exposed++] = batch[i];
         }
     }
@@ -21457,6 +21493,17 @@ bool gpuc_inspect(gpuc_running *test)
     test->exposed.count = still_exposed;
     test->launches_waited_for = test->last_launch.number;
     return true;
+}
+
+bool gpuc_inspect_before_fill(gpuc_running *test, const gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    if (!GPUC_HAS_GAPS(storage) || !(storage->exposed || storage->native)) return true;
+    gpuc_expose(test, storage);
+    if (!gpuc_inspect(test)) return false;
+    if (gpuc_gaps_wait(storage))
+        gpuc_inspect_gaps(test, storage, NULL, gpuc_span_reach(span), !storage->damaged);
+    return GPUC_DEVICE_IS_WELL(test);
 }
 
 bool gpuc_move_storage(gpuc_running *test, gpuc_storage *storage, bool addressed)
@@ -21520,8 +21567,8 @@ void gpuc_inspect_last(gpuc_running *test)
     for (size_t i = 0; i < test->storages.count; i++) {
         gpuc_storage *storage = test->storages.items[i];
         storage->exposed = storage->keeps_snapshot = false;
-        if (!storage->fresh && (test->native || storage->sound_after < test->last_launch.number))
-            gpuc_expose(test, storage);
+        if (test->native || storage->sound_after < test->last_launch.number || gpuc_gaps_wait(storage))
+            gpuc_expose_fully(test, storage);
     }
     /* What the test owns is about to be freed, so the queues must be idle even after a refusal. */
     if (!gpuc_inspect(test) && !session->broken) gpuc_require_success(session, GPUC_BROKEN);
@@ -21874,6 +21921,144 @@ bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_u
     return false;
 }
 
+/* ==== src/buffer/read.c ==== */
+/* GPUC_READ and GPUC_READ_DOUBLES. A line that reads the same values again gets the same copy, so that one in
+ * a loop, or in a GPUC_EXPECT_EACH, takes the memory once. */
+
+struct gpuc_host_copy {
+    gpuc_host_copy *earlier; /* of the same storage */
+    gpuc_span span;
+    int line;         /* no other line gets it, in case the test casts the const away and sorts it */
+    uint64_t version; /* when the span was last seen to hold the values */
+    const char *values;
+    void *doubles; /* the same, if they have been asked for */
+};
+
+/* Bits may be read as an integer of their size, unsigned if they are a real's; and a vector as its parts. */
+static bool gpuc_can_read_as(gpuc_element held, gpuc_element as, int64_t count)
+{
+    if (held.type == GPUC_TYPE_BYTES || as.type == GPUC_TYPE_BYTES)
+        return (uint64_t)count * held.size % as.size == 0;
+    if (held.size != as.size || gpuc_type_is_real(as.type)) return held.type == as.type;
+    return !gpuc_type_is_real(held.type) || (as.type - GPUC_TYPE_I8) % 2 == 1;
+}
+
+static void gpuc_read_into(gpuc_running *test, const gpuc_buffer *buffer, const char *text, char *to)
+{
+    gpuc_readback readback = gpuc_readback_of(test, buffer, text, NULL, gpuc_equal());
+    if (gpuc_start_readback(test, &readback, readback.span->element)) {
+        const size_t size = readback.span->element.size;
+        for (size_t count; (count = gpuc_next_to_judge(&readback, NULL, SIZE_MAX)) != 0; to += count * size)
+            memcpy(to, readback.reader.piece, count * size);
+        if (readback.reader.next == readback.reader.end) gpuc_judge_readback(test, &readback);
+    }
+    gpuc_close_readback(&readback);
+}
+
+/* A failed read returns this, and the test goes on to index it. It is huge, because a bad handle has no known
+ * length; but pages that nothing writes take no memory. */
+static const void *gpuc_many_zeros(void)
+{
+    static const void *zeros;
+    for (size_t bytes = (size_t)1 << (sizeof(size_t) > 4 ? 32 : 28); !zeros && bytes; bytes /= 2)
+        zeros = calloc(bytes, 1);
+    return zeros;
+}
+
+static gpuc_host_copy *gpuc_find_host_copy(const gpuc_running *test, const gpuc_span *span)
+{
+    enum { GPUC_MOST_SEARCHED = 16 };
+    gpuc_host_copy *copy = test->stopped ? NULL : span->storage->host_copies;
+    for (int left = GPUC_MOST_SEARCHED; copy && left > 0; copy = copy->earlier, left--) {
+        const gpuc_span *was = &copy->span;
+        if (copy->line == test->place.line && was->first == span->first && was->count == span->count &&
+            was->element.type == span->element.type && was->element.size == span->element.size &&
+            memcmp(&was->layout, &span->layout, sizeof was->layout) == 0)
+            return copy;
+    }
+    return NULL;
+}
+
+/* It grows with every change to the storage. 0 if the test can change that unseen. */
+static uint64_t gpuc_version_of(const gpuc_running *test, const gpuc_storage *storage)
+{
+    const gpuc_block_kind kind = storage->block->kind;
+    return storage->native || storage->global || storage->image || kind == GPUC_BLOCK_SHARED ||
+                   kind == GPUC_BLOCK_ADOPTED || kind == GPUC_BLOCK_HOST
+               ? 0
+               : 1 + storage->changes + test->last_launch.number;
+}
+
+/* NULL if there is no memory for it. A stopped test gets zeros, `size` bytes for each element. */
+static gpuc_host_copy *gpuc_copy_to_host(gpuc_running *test, const gpuc_buffer *buffer, const char *text,
+                                         const gpuc_span *span, size_t size)
+{
+    enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
+    gpuc_host_copy *last = gpuc_find_host_copy(test, span), *copy = NULL;
+    if (last && last->version && last->version == gpuc_version_of(test, span->storage)) return last;
+    const size_t bytes = (size_t)span->count * size;
+    if ((uint64_t)span->count < SIZE_MAX / 2 / size)
+        copy = (gpuc_host_copy *)calloc(sizeof *copy + GPUC_COPY_ALIGNMENT + bytes, 1);
+    if (!copy) {
+        gpuc_stop(test, "there is no host memory for a copy of %s", text);
+        return NULL;
+    }
+    char *values = (char *)(copy + 1) + (0 - (uintptr_t)(copy + 1)) % GPUC_COPY_ALIGNMENT;
+    copy->values = values;
+    copy->span = *span;
+    copy->line = test->place.line;
+    if (!test->stopped && !GPUC_IS_ON_HOST(span->storage)) test->doing = "reading a buffer";
+    if (!test->stopped && span->count) gpuc_read_into(test, buffer, text, values);
+    if (last && memcmp(last->values, values, bytes) == 0) {
+        free(copy);
+        copy = last;
+    } else {
+        gpuc_own(test, GPUC_OWNED_OTHER, copy, free);
+    }
+    if (test->stopped) return copy;
+    copy->version = gpuc_version_of(test, span->storage);
+    if (copy != last) {
+        copy->earlier = span->storage->host_copies;
+        span->storage->host_copies = copy;
+    }
+    return copy;
+}
+
+const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
+{
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
+    const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
+    const gpuc_host_copy *copy = NULL;
+    if (span) {
+        const bool readable = gpuc_can_read_as(span->element, as, span->count);
+        if (!readable)
+            gpuc_stop(test, "%s holds %s, and cannot be read as %s", text, gpuc_type_name(span->element.type),
+                      gpuc_type_name(as.type));
+        copy = gpuc_copy_to_host(test, buffer, text, span,
+                                 readable ? span->element.size : GPUC_MAX(span->element.size, as.size));
+    }
+    const void *values = copy ? copy->values : gpuc_many_zeros();
+    gpuc_leave();
+    return values;
+}
+
+const double *gpuc_impl_read_doubles(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_for(file, line, buffer);
+    const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
+    if (span && span->element.type == GPUC_TYPE_BYTES) gpuc_stop(test, "%s does not hold numbers", text);
+    gpuc_host_copy *copy = span ? gpuc_copy_to_host(test, buffer, text, span, span->element.size) : NULL;
+    if (copy && !copy->doubles) {
+        copy->doubles = gpuc_converted(GPUC_TYPE_DOUBLE, span->element.type,
+                                       test->stopped ? NULL : copy->values, span->count);
+        gpuc_own(test, GPUC_OWNED_OTHER, copy->doubles, free);
+        if (!copy->doubles) gpuc_stop(test, "there is no host memory for a copy of %s", text);
+    }
+    const void *doubles = copy && copy->doubles ? copy->doubles : gpuc_many_zeros();
+    gpuc_leave();
+    return (const double *)doubles;
+}
+
 /* ==== src/buffer/reuse.h ==== */
 /* If an output is checked, launched into again and checked again, the earlier result could pass for the later
  * one. So the buffers of those launches are copied first. If the launches change none but workspaces, which
@@ -21941,7 +22126,7 @@ static bool gpuc_ready_to_read(gpuc_running *test, const gpuc_span *span)
     if (!gpuc_prepare(test, storage)) return false;
     storage->keeps_snapshot =
         gpuc_is_small(storage) && !GPUC_IS_ON_HOST(storage) && test->run.reason != GPUC_RUN_WITHOUT_POISON;
-    if (storage->keeps_snapshot) gpuc_expose(test, storage);
+    if (storage->keeps_snapshot || storage->native) gpuc_expose(test, storage);
     return !(storage->image || storage->global) ||
            (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
 }
@@ -22227,6 +22412,16 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
+/* A loop that launches and then checks the next part of a large buffer reuses no result, and must not copy
+ * all the buffer each time. */
+static bool gpuc_goes_by_parts(const gpuc_storage *storage, const gpuc_launch_record *launch)
+{
+    enum { GPUC_MOST_WATCHED_PARTS = 16 };
+    const gpuc_launch_record *last = &storage->last_use.launch;
+    return storage->history.new_parts > GPUC_MOST_WATCHED_PARTS && !gpuc_is_small(storage) &&
+           last->kernel == launch->kernel && last->place.line == launch->place.line;
+}
+
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
@@ -22253,8 +22448,9 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
     gpuc_storage *storage = span->storage;
     gpuc_history *history = &storage->history;
     if (history->checked) gpuc_end_watch(storage);
-    if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
-                                                : gpuc_find_reuse(test, storage, launch) != NULL) {
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN
+            ? gpuc_is_reused(storage, call->kernel, has_company) && !gpuc_goes_by_parts(storage, launch)
+            : gpuc_find_reuse(test, storage, launch) != NULL) {
         storage->watch.since = *launch;
         storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
     }
@@ -22477,6 +22673,10 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         gpuc_drop_copies(&watch->copies);
     }
     const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
+    gpuc_index_run *seen = &storage->history.seen;
+    const bool is_new = reach.first >= seen->first + seen->count || reach.first + reach.count <= seen->first;
+    storage->history.new_parts = is_new ? storage->history.new_parts + 1 : 0;
+    gpuc_widen(seen, reach);
     const int64_t first = GPUC_MAX(reach.first, passed.first);
     const gpuc_index_run checked = {first,
                                     GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};
@@ -22856,20 +23056,25 @@ gpuc_index_run gpuc_span_reach(const gpuc_span *span)
     if (!layout->rank) return reach;
     const int64_t size = (int64_t)span->storage->element.size, own = (int64_t)span->element.size;
     const bool is_dense = gpuc_is_dense(span);
-    const int64_t start = layout->start + (is_dense ? span->first * own : 0),
-                  end = is_dense ? start + span->count * own
-                                 : gpuc_place_in(layout, gpuc_count_in(layout) - 1) + own;
+    /* Only where the places ascend does a slice lie between its first and its last element. */
+    bool ascends = span->count > 0;
+    for (size_t axis = 1; axis < layout->rank; axis++)
+        ascends &= layout->strides[axis - 1] >= layout->strides[axis] * layout->sizes[axis];
+    const int64_t last = (ascends ? span->first + span->count : gpuc_count_in(layout)) - 1;
+    const int64_t start = is_dense ? layout->start + span->first * own
+                                   : gpuc_place_in(layout, ascends ? span->first : 0),
+                  end = is_dense ? start + span->count * own : gpuc_place_in(layout, last) + own;
     reach.first = start / size;
     reach.count = span->count ? (end + size - 1) / size - reach.first : 0;
     return reach;
 }
 
 /* Where a byte of a dense span lies, from the storage's first element. */
-static size_t gpuc_offset_in_span(const gpuc_span *span, int64_t byte)
+static size_t gpuc_offset_in_span(const gpuc_span *span, int64_t place)
 {
     const int64_t size = (int64_t)span->storage->element.size;
-    byte += span->layout.start + span->first * (int64_t)span->element.size;
-    return gpuc_offset_of(span->storage, byte / size) + (size_t)(byte % size);
+    place += span->layout.start + span->first * (int64_t)span->element.size;
+    return gpuc_offset_of(span->storage, place / size) + (size_t)(place % size);
 }
 
 gpuc_region gpuc_span_region(const gpuc_span *span)
@@ -22953,6 +23158,7 @@ void gpuc_learn_contents(gpuc_storage *storage, const void *elements)
 
 void gpuc_forget_contents(gpuc_storage *storage)
 {
+    storage->changes++;
     storage->is_known = false;
     storage->promise.elements.count = 0;
 }
@@ -23235,6 +23441,7 @@ static void gpuc_send_window(gpuc_cursor *writer)
                       storage->guard_bytes + gpuc_offset_of(storage, writer->window_first) - margin);
     writer->staging = NULL;
     storage->fresh = false;
+    storage->changes++;
 }
 
 size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)
@@ -38746,6 +38953,20 @@ bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
  * test that went missing is an error of the run. False, with the reason, on a bad file. */
 GPUC_INTERNAL bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 
+/* ==== src/runner/name_index.h ==== */
+/* Finds the few tests that a regular expression may match, so that thousands of patterns need not each be
+ * tried on every name. */
+
+/* For each hash of a few letters in a row, a bit for each group of tests that has them in a name. */
+typedef struct {
+    uint64_t *bits; /* NULL until it is first used; the caller frees it */
+    size_t words;   /* for each hash */
+} gpuc_name_index;
+
+/* Lists the indices of all the tests that a POSIX extended pattern matches, and of some others. */
+GPUC_INTERNAL size_t gpuc_find_candidates(gpuc_name_index *index, const gpuc_run *run, const char *pattern,
+                                          size_t *candidates);
+
 /* ==== src/runner/plan.h ==== */
 /* Which tests run on which devices, and in what order. */
 
@@ -38765,7 +38986,10 @@ typedef struct {
     gpuc_run *run;
     gpuc_name_table names; /* of all the program's tests */
     bool has_odd_names;    /* some name holds a sign that would end a CSV cell */
-    const char **subjects; /* the names of the run's tests, and then the empty one */
+    gpuc_name_index index;
+    /* For one pattern: the tests that it may match, their names and then the empty one, and which it does. */
+    size_t *candidates;
+    const char **subjects;
     bool *found;
     gpuc_rules_kind kind;
     gpuc_rule_file file;
@@ -38862,8 +39086,13 @@ static bool gpuc_read_pattern_row(gpuc_rules *rules)
     if (known && (has_status || strpbrk(cell, "\\[({*+?|"))) return true;
     bool matches = known != NULL;
     gpuc_text pattern = GPUC_ZEROED;
-    const size_t count = rules->run->tests.count;
-    if (gpuc_translate_rust_regex(cell, &pattern, &file->trouble) &&
+    const gpuc_run_test *tests = rules->run->tests.items;
+    const bool is_posix = gpuc_translate_rust_regex(cell, &pattern, &file->trouble);
+    const size_t count =
+        is_posix ? gpuc_find_candidates(&rules->index, rules->run, pattern.data, rules->candidates) : 0;
+    for (size_t i = 0; i <= count; i++)
+        rules->subjects[i] = i < count ? tests[rules->candidates[i]].name : "";
+    if (is_posix &&
         gpuc_os_regex_search_each(pattern.data, rules->subjects, count + 1, rules->found, &file->trouble)) {
         /* ".*" is deliberate, but before any section of a flakes file it would let no test fail. */
         const bool means_all =
@@ -38873,7 +39102,7 @@ static bool gpuc_read_pattern_row(gpuc_rules *rules)
                 &file->trouble,
                 "the regular expression %s matches the empty name; to choose every test, write .+", cell);
         for (size_t i = 0; i < count; i++) {
-            if (rules->found[i]) gpuc_apply_rule(rules, &rules->run->tests.items[i]);
+            if (rules->found[i]) gpuc_apply_rule(rules, &tests[rules->candidates[i]]);
             matches |= rules->found[i];
         }
     }
@@ -38934,13 +39163,14 @@ bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_te
     }
     rules.subjects = GPUC_NEW(const char *, run->tests.count + 1);
     rules.found = GPUC_NEW(bool, run->tests.count + 1);
-    for (size_t i = 0; i <= run->tests.count; i++)
-        rules.subjects[i] = i < run->tests.count ? run->tests.items[i].name : "";
+    rules.candidates = GPUC_NEW(size_t, run->tests.count);
     /* Skips come first, since nothing is expected of a test that is not to run. */
     gpuc_read_rules(&rules, &options->skips, GPUC_SKIPS, why);
     gpuc_read_rules(&rules, &options->baselines, GPUC_BASELINE, why);
     gpuc_read_rules(&rules, &options->flakes, GPUC_FLAKES, why);
     gpuc_free_name_table(&rules.names);
+    free(rules.index.bits);
+    free(rules.candidates);
     free(rules.subjects);
     free(rules.found);
     return !why->size;
@@ -39770,6 +40000,81 @@ int gpuc_main(int argc, char **argv)
 {
     const gpuc_main_hooks none = GPUC_ZEROED;
     return gpuc_main_with(argc, argv, &none);
+}
+
+/* ==== src/runner/name_index.c ==== */
+enum { GPUC_GRAM_LETTERS = 4, GPUC_GRAM_BITS = 13, GPUC_NAMES_IN_GROUP = 16 };
+
+/* The bits for four letters, packed in a word. */
+#define GPUC_GRAM_ROW(index, letters) \
+    ((index)->bits +                  \
+     (uint32_t)((letters)*0x9e3779b1u) / (UINT32_C(1) << (32 - GPUC_GRAM_BITS)) * (index)->words)
+
+static void gpuc_index_names(gpuc_name_index *index, const gpuc_run *run)
+{
+    index->words = run->tests.count / GPUC_NAMES_IN_GROUP / 64 + 1;
+    index->bits = GPUC_NEW(uint64_t, index->words << GPUC_GRAM_BITS);
+    for (size_t i = 0; i < run->tests.count; i++) {
+        const size_t word = i / GPUC_NAMES_IN_GROUP / 64;
+        const uint64_t bit = UINT64_C(1) << i / GPUC_NAMES_IN_GROUP % 64;
+        uint32_t letters = 0;
+        for (const char *at = run->tests.items[i].name; *at; at++) {
+            letters = letters << 8 | (unsigned char)*at;
+            GPUC_GRAM_ROW(index, letters)[word] |= bit;
+        }
+    }
+}
+
+/* The last character of the escape, class or count that starts here. NULL if that is hard to tell. */
+static const char *gpuc_end_of_atom(const char *at)
+{
+    if (*at == '\\') return at[1] ? at + 1 : NULL;
+    if (*at != '[') return *at == '{' ? strchr(at, '}') : at;
+    at += 1 + (at[1] == '^');
+    const char *end = *at ? at + 1 + strcspn(at + 1, "[]") : at;
+    return *at != '[' && *end == ']' ? end : NULL;
+}
+
+/* Leaves the groups that have the letters which every match must have: plain ones outside parentheses, with
+ * no repeat after them. False if the pattern promises none. */
+static bool gpuc_narrow_groups(const gpuc_name_index *index, const char *pattern, uint64_t *groups)
+{
+    uint32_t letters = 0;
+    size_t length = 0, depth = 0;
+    for (const char *at = pattern; *at; at++) {
+        const char first = *at;
+        at = gpuc_end_of_atom(at);
+        if (!at || (first == '|' && !depth)) return false;
+        depth += first == '(';
+        depth -= first == ')' && depth;
+        const bool is_special = strchr(".[]{}()*+?|^$", *at) != NULL;
+        const bool is_plain = !depth && is_special == (first == '\\') && (unsigned char)*at < 0x80;
+        length = is_plain && !(at[1] && strchr("*+?{", at[1])) ? length + 1 : 0;
+        letters = letters << 8 | (unsigned char)*at;
+        const uint64_t *row = GPUC_GRAM_ROW(index, letters);
+        for (size_t word = 0; length >= GPUC_GRAM_LETTERS && word < index->words; word++)
+            groups[word] &= row[word];
+    }
+    return true;
+}
+
+size_t gpuc_find_candidates(gpuc_name_index *index, const gpuc_run *run, const char *pattern,
+                            size_t *candidates)
+{
+    if (!index->bits) gpuc_index_names(index, run);
+    uint64_t *groups = GPUC_NEW(uint64_t, index->words);
+    memset(groups, 0xff, index->words * sizeof *groups);
+    const bool is_narrowed = gpuc_narrow_groups(index, pattern, groups);
+    size_t count = 0;
+    for (size_t word = 0; word < index->words; word++) {
+        for (uint64_t left = is_narrowed ? groups[word] : UINT64_MAX; left; left &= left - 1) {
+            const size_t first = (64 * word + (size_t)gpuc_lowest_bit(left)) * GPUC_NAMES_IN_GROUP;
+            for (size_t i = first; i < first + GPUC_NAMES_IN_GROUP && i < run->tests.count; i++)
+                candidates[count++] = i;
+        }
+    }
+    free(groups);
+    return count;
 }
 
 /* ==== src/runner/opening.c ==== */
@@ -44916,6 +45221,10 @@ static bool gpuc_end_timed_run(gpuc_timing_state *timing)
         timing->times[at] = timing->times[at - 1];
     if (at >= 0) timing->times[at] = taken;
     /* Restoring the buffers would hide a stray write between a matrix's rows. */
+    for (size_t i = 0; i < timing->copies.count; i++) {
+        gpuc_storage *storage = timing->copies.items[i].storage;
+        if (storage->exposed || storage->native) gpuc_expose_fully(timing->test, storage);
+    }
     return gpuc_inspect(timing->test);
 }
 

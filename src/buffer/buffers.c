@@ -174,7 +174,7 @@ void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char 
         gpuc_stop(test, "%s is a slice, and only a whole buffer can be freed", text);
     } else if (span) {
         gpuc_storage *storage = span->storage;
-        if (!storage->fresh) gpuc_expose(test, storage);
+        gpuc_expose_fully(test, storage);
         storage->freed = GPUC_IS_ON_HOST(storage) || gpuc_inspect(test);
         /* A capture may still need a freed input's shape. */
         if (storage->freed && !test->execution->recorder) gpuc_empty_storage(test, storage);

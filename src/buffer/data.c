@@ -89,20 +89,3 @@ void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const c
     gpuc_text_free(&why);
     gpuc_leave();
 }
-
-const double *gpuc_impl_read_doubles(const char *file, int line, gpuc_buffer *buffer, const char *text)
-{
-    const void *values = gpuc_impl_read(file, line, buffer, text, gpuc_impl_element_of(GPUC_TYPE_BYTES, 1));
-    gpuc_running *test = gpuc_enter_for(file, line, buffer);
-    const gpuc_span *span = test ? (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer) : NULL;
-    void *doubles = NULL;
-    if (span) {
-        if (span->element.type == GPUC_TYPE_BYTES) gpuc_stop(test, "%s does not hold numbers", text);
-        doubles =
-            gpuc_converted(GPUC_TYPE_DOUBLE, span->element.type, test->stopped ? NULL : values, span->count);
-        gpuc_own(test, GPUC_OWNED_OTHER, doubles, free);
-        if (!doubles) gpuc_stop(test, "there is no host memory for a copy of %s", text);
-    }
-    gpuc_leave();
-    return (const double *)(doubles ? doubles : values);
-}

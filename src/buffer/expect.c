@@ -1,8 +1,7 @@
-/* Checking a buffer against an array or another buffer, and reading it. */
+/* Checking a buffer against an array or another buffer. */
 #include "src/buffer/offload.h"
 #include "src/buffer/readback.h"
 #include "src/buffer/views.h"
-#include "src/verify/number.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -118,61 +117,4 @@ void gpuc_impl_expect_buffer(const char *file, int line, gpuc_buffer *got, const
     }
     gpuc_close_readback(&readback);
     gpuc_leave();
-}
-
-/* Bits may be read as an integer of their size, unsigned if they are a real's; and a vector as its parts. */
-static bool gpuc_can_read_as(gpuc_element held, gpuc_element as, int64_t count)
-{
-    if (held.type == GPUC_TYPE_BYTES || as.type == GPUC_TYPE_BYTES)
-        return (uint64_t)count * held.size % as.size == 0;
-    if (held.size != as.size || gpuc_type_is_real(as.type)) return held.type == as.type;
-    return !gpuc_type_is_real(held.type) || (as.type - GPUC_TYPE_I8) % 2 == 1;
-}
-
-static void gpuc_read_into(gpuc_running *test, const gpuc_buffer *buffer, const char *text, char *to)
-{
-    gpuc_readback readback = gpuc_readback_of(test, buffer, text, NULL, gpuc_equal());
-    if (gpuc_start_readback(test, &readback, readback.span->element)) {
-        const size_t size = readback.span->element.size;
-        for (size_t count; (count = gpuc_next_to_judge(&readback, NULL, SIZE_MAX)) != 0; to += count * size)
-            memcpy(to, readback.reader.piece, count * size);
-        if (readback.reader.next == readback.reader.end) gpuc_judge_readback(test, &readback);
-    }
-    gpuc_close_readback(&readback);
-}
-
-/* A failed read returns this, and the test goes on to index it. It is huge, because a bad handle has no known
- * length; but pages that nothing writes take no memory. */
-static const void *gpuc_many_zeros(void)
-{
-    static const void *zeros;
-    for (size_t bytes = (size_t)1 << (sizeof(size_t) > 4 ? 32 : 28); !zeros && bytes; bytes /= 2)
-        zeros = calloc(bytes, 1);
-    return zeros;
-}
-
-const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
-{
-    enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
-    gpuc_running *test = gpuc_enter_for(file, line, buffer);
-    const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
-    char *copy = NULL;
-    if (span) {
-        const bool readable = gpuc_can_read_as(span->element, as, span->count);
-        const size_t size = readable ? span->element.size : GPUC_MAX(span->element.size, as.size);
-        if ((uint64_t)span->count < SIZE_MAX / 2 / size)
-            copy = (char *)calloc((size_t)span->count * size + GPUC_COPY_ALIGNMENT, 1);
-        gpuc_own(test, GPUC_OWNED_OTHER, copy, free);
-        if (copy) copy += (0 - (uintptr_t)copy) % GPUC_COPY_ALIGNMENT;
-        if (!readable)
-            gpuc_stop(test, "%s holds %s, and cannot be read as %s", text, gpuc_type_name(span->element.type),
-                      gpuc_type_name(as.type));
-        else if (!copy)
-            gpuc_stop(test, "there is no host memory for a copy of %s", text);
-        if (!test->stopped && !GPUC_IS_ON_HOST(span->storage)) test->doing = "reading a buffer";
-        if (copy && !test->stopped && span->count) gpuc_read_into(test, buffer, text, copy);
-    }
-    const void *values = copy ? copy : gpuc_many_zeros();
-    gpuc_leave();
-    return values;
 }

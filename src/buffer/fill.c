@@ -32,8 +32,7 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
                          filling->name, gpuc_type_name(to.type), to.size, gpuc_type_name(from.type),
                          from.size);
     storage->timing_checked = NULL;
-    /* A fill writes the padding anew, which would hide a stray write there. */
-    if (storage->exposed && GPUC_HAS_GAPS(storage) && !gpuc_inspect(test)) return false;
+    if (!gpuc_inspect_before_fill(test, span)) return false;
     if (!GPUC_IS_ON_HOST(storage) &&
         !(gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_settle_promise(test, storage)))
         return false;

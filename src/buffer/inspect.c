@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+enum { GPUC_PROMPT_INSPECTIONS = 16, GPUC_MOST_NATIVES_DUE = 8 };
+
 bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
 {
     return test->native ? gpuc_finish_device(test->session) : gpuc_finish_others(test->session, except);
@@ -16,6 +18,12 @@ void gpuc_expose(gpuc_running *test, gpuc_storage *storage)
     if (storage->exposed || storage->freed || GPUC_IS_ON_HOST(storage)) return;
     storage->exposed = true;
     *GPUC_PUSH(gpuc_storage *, test->exposed) = storage;
+}
+
+void gpuc_expose_fully(gpuc_running *test, gpuc_storage *storage)
+{
+    storage->inspections = 0;
+    if (!storage->fresh) gpuc_expose(test, storage);
 }
 
 static int64_t gpuc_element_at(const gpuc_storage *storage, int64_t offset)
@@ -143,6 +151,31 @@ static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const 
     return true;
 }
 
+/* `elements` is all of a small storage, whose rows this closes up; or NULL to read the run. */
+static void gpuc_inspect_gaps(gpuc_running *test, gpuc_storage *storage, char *elements, gpuc_index_run run,
+                              bool was_whole)
+{
+    gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
+    if (elements) {
+        gpuc_pack_rows(storage, elements, 0, storage->count, padding);
+    } else if (padding && GPUC_HAS_GAPS(storage)) {
+        gpuc_cursor reader = gpuc_start_reading(storage, run.first, run.count);
+        reader.padding = padding;
+        while (gpuc_next_to_read(&reader, SIZE_MAX)) {
+        }
+    }
+    gpuc_report_damage(test, storage, storage->rank ? "between its elements" : "between its rows", &damage,
+                       NULL, 0);
+}
+
+/* A test may check a large matrix row by row. So after the first few times its padding waits for ever later
+ * inspections, and until then the storage stays due. */
+static bool gpuc_gaps_wait(const gpuc_storage *storage)
+{
+    return storage->inspections > GPUC_PROMPT_INSPECTIONS &&
+           storage->inspections & (storage->inspections - 1);
+}
+
 static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc_guard_downloads *downloads)
 {
     gpuc_staging *front = downloads->front, *back = downloads->back ? downloads->back : front;
@@ -152,20 +185,12 @@ static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc
         !(gpuc_inspect_guard(test, storage, front, false) && gpuc_inspect_guard(test, storage, back, true)))
         return false;
 
-    gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
+    const gpuc_index_run all = {0, storage->count};
     char *elements = front && gpuc_is_small(storage) ? front->data + storage->guard_bytes : NULL;
-    if (elements) {
-        gpuc_pack_rows(storage, elements, 0, storage->count, padding);
-    } else if (padding && GPUC_HAS_GAPS(storage)) {
-        gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
-        reader.padding = padding;
-        while (gpuc_next_to_read(&reader, SIZE_MAX)) {
-        }
-    }
-    gpuc_report_damage(test, storage, storage->rank ? "between its elements" : "between its rows", &damage,
-                       NULL, 0);
+    storage->inspections += !gpuc_is_small(storage) && GPUC_HAS_GAPS(storage);
+    if (!gpuc_gaps_wait(storage)) gpuc_inspect_gaps(test, storage, elements, all, was_whole);
     if (!gpuc_judge_promise(test, storage, elements)) return false;
-    storage->sound_after = test->last_launch.number;
+    if (!gpuc_gaps_wait(storage)) storage->sound_after = test->last_launch.number;
     if (elements) {
         gpuc_learn_contents(storage, elements);
         storage->known_after = test->last_launch.number;
@@ -197,8 +222,11 @@ bool gpuc_inspect(gpuc_running *test)
             ok = ok && gpuc_inspect_storage(test, batch[i], &downloads[i]);
             gpuc_release_staging(downloads[i].front);
             gpuc_release_staging(downloads[i].back);
-            /* Native work can reach its buffers at any time, so they stay due. */
-            batch[i]->exposed = batch[i]->native && !batch[i]->freed;
+            /* Native work can reach its buffers at any time, so the latest stay due. The others are
+             * inspected when they are next used, or as the test ends. */
+            const bool is_late = done + i + GPUC_MOST_NATIVES_DUE >= test->exposed.count;
+            batch[i]->exposed =
+                !batch[i]->freed && ((batch[i]->native && is_late) || gpuc_gaps_wait(batch[i]));
             if (batch[i]->exposed) test->exposed.items[still_exposed++] = batch[i];
         }
     }
@@ -206,6 +234,17 @@ bool gpuc_inspect(gpuc_running *test)
     test->exposed.count = still_exposed;
     test->launches_waited_for = test->last_launch.number;
     return true;
+}
+
+bool gpuc_inspect_before_fill(gpuc_running *test, const gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    if (!GPUC_HAS_GAPS(storage) || !(storage->exposed || storage->native)) return true;
+    gpuc_expose(test, storage);
+    if (!gpuc_inspect(test)) return false;
+    if (gpuc_gaps_wait(storage))
+        gpuc_inspect_gaps(test, storage, NULL, gpuc_span_reach(span), !storage->damaged);
+    return GPUC_DEVICE_IS_WELL(test);
 }
 
 bool gpuc_move_storage(gpuc_running *test, gpuc_storage *storage, bool addressed)
@@ -269,8 +308,8 @@ void gpuc_inspect_last(gpuc_running *test)
     for (size_t i = 0; i < test->storages.count; i++) {
         gpuc_storage *storage = test->storages.items[i];
         storage->exposed = storage->keeps_snapshot = false;
-        if (!storage->fresh && (test->native || storage->sound_after < test->last_launch.number))
-            gpuc_expose(test, storage);
+        if (test->native || storage->sound_after < test->last_launch.number || gpuc_gaps_wait(storage))
+            gpuc_expose_fully(test, storage);
     }
     /* What the test owns is about to be freed, so the queues must be idle even after a refusal. */
     if (!gpuc_inspect(test) && !session->broken) gpuc_require_success(session, GPUC_BROKEN);

@@ -9,9 +9,13 @@ GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue
 
 /* Makes its guards due for inspection. */
 GPUC_INTERNAL void gpuc_expose(gpuc_running *test, gpuc_storage *storage);
+/* The same if it has been written, and none of its padding is then left for a later inspection. */
+GPUC_INTERNAL void gpuc_expose_fully(gpuc_running *test, gpuc_storage *storage);
 /* Waits for all work, and fails the test for each guard that is due and has changed. False if the device
  * failed. */
 GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
+/* A fill writes the padding anew, which would hide a stray write there. */
+GPUC_INTERNAL bool gpuc_inspect_before_fill(gpuc_running *test, const gpuc_span *span);
 /* As a test ends, even one that stopped, inspects each guard that a launch has come after. */
 GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 

@@ -60,7 +60,7 @@ static bool gpuc_ready_to_read(gpuc_running *test, const gpuc_span *span)
     if (!gpuc_prepare(test, storage)) return false;
     storage->keeps_snapshot =
         gpuc_is_small(storage) && !GPUC_IS_ON_HOST(storage) && test->run.reason != GPUC_RUN_WITHOUT_POISON;
-    if (storage->keeps_snapshot) gpuc_expose(test, storage);
+    if (storage->keeps_snapshot || storage->native) gpuc_expose(test, storage);
     return !(storage->image || storage->global) ||
            (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
 }

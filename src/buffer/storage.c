@@ -328,20 +328,25 @@ gpuc_index_run gpuc_span_reach(const gpuc_span *span)
     if (!layout->rank) return reach;
     const int64_t size = (int64_t)span->storage->element.size, own = (int64_t)span->element.size;
     const bool is_dense = gpuc_is_dense(span);
-    const int64_t start = layout->start + (is_dense ? span->first * own : 0),
-                  end = is_dense ? start + span->count * own
-                                 : gpuc_place_in(layout, gpuc_count_in(layout) - 1) + own;
+    /* Only where the places ascend does a slice lie between its first and its last element. */
+    bool ascends = span->count > 0;
+    for (size_t axis = 1; axis < layout->rank; axis++)
+        ascends &= layout->strides[axis - 1] >= layout->strides[axis] * layout->sizes[axis];
+    const int64_t last = (ascends ? span->first + span->count : gpuc_count_in(layout)) - 1;
+    const int64_t start = is_dense ? layout->start + span->first * own
+                                   : gpuc_place_in(layout, ascends ? span->first : 0),
+                  end = is_dense ? start + span->count * own : gpuc_place_in(layout, last) + own;
     reach.first = start / size;
     reach.count = span->count ? (end + size - 1) / size - reach.first : 0;
     return reach;
 }
 
 /* Where a byte of a dense span lies, from the storage's first element. */
-static size_t gpuc_offset_in_span(const gpuc_span *span, int64_t byte)
+static size_t gpuc_offset_in_span(const gpuc_span *span, int64_t place)
 {
     const int64_t size = (int64_t)span->storage->element.size;
-    byte += span->layout.start + span->first * (int64_t)span->element.size;
-    return gpuc_offset_of(span->storage, byte / size) + (size_t)(byte % size);
+    place += span->layout.start + span->first * (int64_t)span->element.size;
+    return gpuc_offset_of(span->storage, place / size) + (size_t)(place % size);
 }
 
 gpuc_region gpuc_span_region(const gpuc_span *span)
@@ -425,6 +430,7 @@ void gpuc_learn_contents(gpuc_storage *storage, const void *elements)
 
 void gpuc_forget_contents(gpuc_storage *storage)
 {
+    storage->changes++;
     storage->is_known = false;
     storage->promise.elements.count = 0;
 }

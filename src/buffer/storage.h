@@ -34,6 +34,8 @@ typedef struct {
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
+    gpuc_index_run seen; /* covers all the elements that have been checked */
+    uint64_t new_parts;  /* how many checks in a row had none of those */
 } gpuc_history;
 
 /* What lay between a storage's guards at some time. */
@@ -63,6 +65,8 @@ typedef struct {
     gpuc_block *copy;               /* of the elements; NULL if the storage's `known` has them */
     uint32_t costs;                 /* how many copies and waits the storage's promises have taken */
 } gpuc_promise;
+
+typedef struct gpuc_host_copy gpuc_host_copy;
 
 struct gpuc_storage {
     gpuc_element element;
@@ -105,6 +109,7 @@ struct gpuc_storage {
     bool had_aligned_copy;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
+    uint64_t inspections;         /* of large storage with gaps, which are not all looked at each time */
 
     bool *timing_checked; /* a readback sets this flag of the GPUC_TIMED that was the last to change it */
     gpuc_history history;
@@ -115,6 +120,9 @@ struct gpuc_storage {
     uint64_t known_after; /* the last launch at that time */
     bool is_known;        /* nothing has been able to change them since */
     bool was_writable;    /* a kernel has been free to write it */
+
+    uint64_t changes;            /* counts the host's writes */
+    gpuc_host_copy *host_copies; /* the last that GPUC_READ gave */
 
     /* Inspecting a small storage downloads all of it, and the reader that follows can take that over. */
     bool keeps_snapshot;

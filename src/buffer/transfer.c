@@ -156,6 +156,7 @@ static void gpuc_send_window(gpuc_cursor *writer)
                       storage->guard_bytes + gpuc_offset_of(storage, writer->window_first) - margin);
     writer->staging = NULL;
     storage->fresh = false;
+    storage->changes++;
 }
 
 size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)

@@ -2,6 +2,7 @@
 #include "src/os/regex.h"
 #include "src/report/console.h"
 #include "src/report/rule_file.h"
+#include "src/runner/name_index.h"
 #include "src/runner/plan.h"
 #include "src/running/registry.h"
 
@@ -15,7 +16,10 @@ typedef struct {
     gpuc_run *run;
     gpuc_name_table names; /* of all the program's tests */
     bool has_odd_names;    /* some name holds a sign that would end a CSV cell */
-    const char **subjects; /* the names of the run's tests, and then the empty one */
+    gpuc_name_index index;
+    /* For one pattern: the tests that it may match, their names and then the empty one, and which it does. */
+    size_t *candidates;
+    const char **subjects;
     bool *found;
     gpuc_rules_kind kind;
     gpuc_rule_file file;
@@ -112,8 +116,13 @@ static bool gpuc_read_pattern_row(gpuc_rules *rules)
     if (known && (has_status || strpbrk(cell, "\\[({*+?|"))) return true;
     bool matches = known != NULL;
     gpuc_text pattern = GPUC_ZEROED;
-    const size_t count = rules->run->tests.count;
-    if (gpuc_translate_rust_regex(cell, &pattern, &file->trouble) &&
+    const gpuc_run_test *tests = rules->run->tests.items;
+    const bool is_posix = gpuc_translate_rust_regex(cell, &pattern, &file->trouble);
+    const size_t count =
+        is_posix ? gpuc_find_candidates(&rules->index, rules->run, pattern.data, rules->candidates) : 0;
+    for (size_t i = 0; i <= count; i++)
+        rules->subjects[i] = i < count ? tests[rules->candidates[i]].name : "";
+    if (is_posix &&
         gpuc_os_regex_search_each(pattern.data, rules->subjects, count + 1, rules->found, &file->trouble)) {
         /* ".*" is deliberate, but before any section of a flakes file it would let no test fail. */
         const bool means_all =
@@ -123,7 +132,7 @@ static bool gpuc_read_pattern_row(gpuc_rules *rules)
                 &file->trouble,
                 "the regular expression %s matches the empty name; to choose every test, write .+", cell);
         for (size_t i = 0; i < count; i++) {
-            if (rules->found[i]) gpuc_apply_rule(rules, &rules->run->tests.items[i]);
+            if (rules->found[i]) gpuc_apply_rule(rules, &tests[rules->candidates[i]]);
             matches |= rules->found[i];
         }
     }
@@ -184,13 +193,14 @@ bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_te
     }
     rules.subjects = GPUC_NEW(const char *, run->tests.count + 1);
     rules.found = GPUC_NEW(bool, run->tests.count + 1);
-    for (size_t i = 0; i <= run->tests.count; i++)
-        rules.subjects[i] = i < run->tests.count ? run->tests.items[i].name : "";
+    rules.candidates = GPUC_NEW(size_t, run->tests.count);
     /* Skips come first, since nothing is expected of a test that is not to run. */
     gpuc_read_rules(&rules, &options->skips, GPUC_SKIPS, why);
     gpuc_read_rules(&rules, &options->baselines, GPUC_BASELINE, why);
     gpuc_read_rules(&rules, &options->flakes, GPUC_FLAKES, why);
     gpuc_free_name_table(&rules.names);
+    free(rules.index.bits);
+    free(rules.candidates);
     free(rules.subjects);
     free(rules.found);
     return !why->size;

@@ -73,6 +73,10 @@ static bool gpuc_end_timed_run(gpuc_timing_state *timing)
         timing->times[at] = timing->times[at - 1];
     if (at >= 0) timing->times[at] = taken;
     /* Restoring the buffers would hide a stray write between a matrix's rows. */
+    for (size_t i = 0; i < timing->copies.count; i++) {
+        gpuc_storage *storage = timing->copies.items[i].storage;
+        if (storage->exposed || storage->native) gpuc_expose_fully(timing->test, storage);
+    }
     return gpuc_inspect(timing->test);
 }
 

@@ -178,6 +178,20 @@ GPUC_VECTOR_LOOP bool gpuc_convert_loop(const gpuc_conversion *job)
         values = arrays[8];
     }
 
+#ifdef GPUC_HAS_AVX2_TARGET
+    if (job->to_type == GPUC_TYPE_HALF && GPUC_CAN_RUN_AVX2) {
+        /* Rounding to odd keeps the second rounding right: a float's last bit is set if any digit is lost. */
+        const uint64_t lost = (UINT64_C(1) << 29) - 1;
+        gpuc_u64x4 *odd = (gpuc_u64x4 *)arrays[8];
+        for (size_t i = 0; i < count / 4; i++) {
+            const gpuc_u64x4 bits = ((const gpuc_u64x4 *)values)[i];
+            odd[i] = (bits | ((bits & lost) + lost)) & ~lost;
+        }
+        values = odd;
+        GPUC_CAST_EACH(float, double);
+        return gpuc_floats_to_halves(job->to, values, count / 8);
+    }
+#endif
     if (job->to_type == GPUC_TYPE_FLOAT) {
         GPUC_CAST_EACH(float, double);
     } else if ((from_real || to_real) && job->to_type != GPUC_TYPE_DOUBLE) {

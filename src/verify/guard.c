@@ -31,7 +31,8 @@ static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
 {
     static unsigned char *tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_PERIOD];
     static unsigned char plain[GPUC_GUARD_RUN];
-    if (guard.is_plain) return (const unsigned char *)memset(plain, guard.byte, sizeof plain);
+    if (guard.is_plain && *plain != guard.byte) memset(plain, guard.byte, sizeof plain);
+    if (guard.is_plain) return plain;
     const bool real = gpuc_type_is_real(guard.type);
     const size_t unit = real ? gpuc_type_size(guard.type) : 1, period = GPUC_GUARD_PERIOD * unit;
     const uint32_t phase = guard.phase % GPUC_GUARD_PERIOD;

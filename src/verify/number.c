@@ -46,7 +46,8 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
 }
 
 /* Vectors take whole groups of 64, so fewer elements are padded with zeros. */
-static bool gpuc_convert_group(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+static bool gpuc_convert_group(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                               size_t count)
 {
     if (count >= 64) return gpuc_convert_in_vectors(to_type, to, from_type, from, count);
     long double in[64] = {0}, out[64];

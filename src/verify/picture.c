@@ -34,12 +34,12 @@ static gpuc_cell *gpuc_cell_at(gpuc_picture *picture, int64_t index, int64_t *ru
     return &picture->cells[row / picture->cell_rows][column / picture->cell_columns];
 }
 
-void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end)
+void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end, bool unwritten)
 {
     for (int64_t run; first < end; first += run) {
         gpuc_cell *cell = gpuc_cell_at(picture, first, &run);
         cell->wrong += GPUC_MIN(run, end - first);
-        cell->unwritten = true;
+        cell->unwritten |= unwritten;
     }
 }
 

@@ -26,8 +26,8 @@ typedef struct {
 
 /* Release it with free. */
 GPUC_INTERNAL gpuc_picture *gpuc_picture_new(const gpuc_comparison_desc *desc);
-/* Marks elements first .. end - 1 as never written. */
-GPUC_INTERNAL void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end);
+/* Marks elements first .. end - 1 as wrong, or as never written. */
+GPUC_INTERNAL void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end, bool unwritten);
 /* Marks element first + n for each bit n that is set, and returns how many those are. */
 GPUC_INTERNAL int gpuc_picture_mark_bits(gpuc_picture *picture, int64_t first, uint64_t bits);
 /* Adds an error to the histogram, for when `counted` has fallen behind `written`. Measuring is slow, so after

@@ -11,8 +11,11 @@ enum { GPUC_FILTER_BYTES = GPUC_MOST_MARKS };
 
 void gpuc_prefilter_start(gpuc_prefilter *prefilter, const gpuc_rule *rule, int64_t count)
 {
-    prefilter->rule = rule;
-    prefilter->filter = gpuc_make_filter(rule);
+    const gpuc_element narrow = {GPUC_TYPE_DOUBLE, sizeof(double)};
+    prefilter->rule = *rule;
+    prefilter->narrows = rule->want.type == GPUC_TYPE_LONG_DOUBLE && !rule->ulp_away_from_zero;
+    if (prefilter->narrows) prefilter->rule.want = narrow;
+    prefilter->filter = gpuc_make_filter(&prefilter->rule);
     const gpuc_type lane = prefilter->filter.lane_type;
     const bool converts = !lane || rule->got.type != lane || rule->want.type != lane;
     prefilter->block = converts ? (size_t)GPUC_MOST_CONVERTED : GPUC_FILTER_BYTES / rule->got.size;
@@ -23,7 +26,7 @@ void gpuc_prefilter_start(gpuc_prefilter *prefilter, const gpuc_rule *rule, int6
 static const void *gpuc_side_as(gpuc_prefilter *prefilter, size_t side, gpuc_type as, const void *elements,
                                 size_t count)
 {
-    const gpuc_type type = side ? prefilter->rule->want.type : prefilter->rule->got.type;
+    const gpuc_type type = side ? prefilter->rule.want.type : prefilter->rule.got.type;
     if (as == type) return elements;
     const size_t bytes = gpuc_type_size(prefilter->filter.lane_type) * prefilter->block;
     if (!prefilter->scratch) prefilter->scratch = GPUC_NEW(unsigned char, 2 * bytes + 64);
@@ -160,7 +163,7 @@ static bool gpuc_filter_block(gpuc_prefilter *prefilter, const void *got, const 
     const gpuc_type lane = prefilter->filter.lane_type;
     if (lane == GPUC_TYPE_BYTES) return false;
     const gpuc_format *format = gpuc_format_of(lane);
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     const size_t size = format->size;
     gpuc_u64x4 verdicts[GPUC_FILTER_BYTES / 32], errors[GPUC_FILTER_BYTES / 32];
     gpuc_filter_job job = {
@@ -205,7 +208,7 @@ static bool gpuc_filter_block(gpuc_prefilter *prefilter, const void *got, const 
 
 static void gpuc_run_filter(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     gpuc_marks *uncleared = &prefilter->uncleared;
     const size_t words = (count + 63) / 64;
     (void)want; /* if there are no vectors */
@@ -226,7 +229,7 @@ static void gpuc_run_filter(gpuc_prefilter *prefilter, const void *got, const vo
 static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, const void *want,
                                     size_t count)
 {
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     const gpuc_type type = rule->got.type;
     const bool may_round =
         prefilter->filter.lane_type && rule->kind <= GPUC_WITHIN_BITS && gpuc_type_is_real(type);
@@ -235,13 +238,50 @@ static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, 
     return want && (got == want || memcmp(got, want, count * rule->got.size) == 0);
 }
 
+GPUC_BEGIN_OPTIMISED
+/* Finds the doubles on each side of a value. The volatile step keeps the rounding under any flags. */
+static void gpuc_bracket(const char *values, size_t count, uint64_t *nearest, uint64_t *beyond)
+{
+    for (size_t i = 0; i < count; i++) {
+        long double value;
+        memcpy(&value, values + i * sizeof value, sizeof value);
+        const volatile double stored = (double)value;
+        const double rounded = stored;
+        const long double back = (long double)rounded;
+        memcpy(&nearest[i], &rounded, sizeof rounded);
+        const uint64_t step = (uint64_t)(value > back) - (uint64_t)(value < back);
+        beyond[i] = nearest[i] + (nearest[i] >> 63 ? 0 - step : step);
+    }
+}
+GPUC_END_OPTIMISED
+
+/* A result that passes against the doubles on both sides of a long double passes against that too. */
+static void gpuc_filter_long_doubles(gpuc_prefilter *prefilter, const void *got, const void *want,
+                                     size_t count)
+{
+    uint64_t nearest[GPUC_MOST_CONVERTED], beyond[GPUC_MOST_CONVERTED];
+    gpuc_marks *uncleared = &prefilter->uncleared;
+    gpuc_bracket((const char *)want, (count + 63) / 64 * 64, nearest, beyond);
+    prefilter->seeks_wrong = false;
+    gpuc_run_filter(prefilter, got, nearest, count);
+    const gpuc_marks first = *uncleared;
+    gpuc_run_filter(prefilter, got, beyond, count);
+    for (size_t word = 0; first.count && word * 64 < count; word++)
+        uncleared->words[word] = GPUC_MARKS_WORD(uncleared, word) | first.words[word];
+    uncleared->count += first.count;
+}
+
 void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
     /* On wide reals the filter is as fast as memcmp, and passes no NaN, which saves a search for poison. */
-    const gpuc_rule *rule = prefilter->rule;
+    const gpuc_rule *rule = &prefilter->rule;
     const bool filter_first = gpuc_type_is_real(rule->got.type) && rule->want.size > 2 && got != want;
     prefilter->wrong.count = 0;
     prefilter->identical = false;
+    if (prefilter->narrows) {
+        gpuc_filter_long_doubles(prefilter, got, want, count);
+        return;
+    }
     if (filter_first) {
         gpuc_run_filter(prefilter, got, want, count);
         if (!prefilter->uncleared.count || prefilter->wrong.count) return;

@@ -6,7 +6,8 @@
 #include "src/verify/marks.h"
 
 typedef struct {
-    const gpuc_rule *rule;
+    gpuc_rule rule;
+    bool narrows; /* the expected values are long doubles, and `rule` is for the doubles beside them */
     gpuc_filter filter;
     size_t block;           /* the most elements at a time: a multiple of 64 */
     unsigned char *scratch; /* for the sides in the lane type; the caller frees it */

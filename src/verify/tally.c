@@ -46,6 +46,18 @@ static void gpuc_picture_wrong(gpuc_comparison *comparison, size_t at, uint64_t 
     }
 }
 
+/* The same for the whole block. */
+static void gpuc_picture_block(gpuc_comparison *comparison)
+{
+    gpuc_picture *picture = gpuc_picture_of(comparison);
+    const int64_t first = comparison->findings.fed, before = picture->written;
+    gpuc_picture_mark(picture, first, first + (int64_t)comparison->count, false);
+    for (picture->written += (int64_t)comparison->count; picture->counted < picture->written;) {
+        const size_t i = (size_t)(picture->counted - before);
+        gpuc_picture_count_error(picture, gpuc_rule_error(&comparison->rule, GPUC_PAIR_AT(comparison, i)));
+    }
+}
+
 /* Keeps the last mismatch, and the greatest common divisor of the distances from the first. */
 static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 {
@@ -88,7 +100,7 @@ void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t fi
     }
     findings->result.mismatches += end - first;
     findings->result.unwritten += end - first;
-    gpuc_picture_mark(gpuc_picture_of(comparison), first, end);
+    gpuc_picture_mark(gpuc_picture_of(comparison), first, end, true);
     if (end - first > 1) findings->stride = 1;
     gpuc_note_place(findings, end - 1);
 }
@@ -160,7 +172,9 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
         for (size_t word = 0; word < words; word++)
             if (wrong[word] & ~zeros.words[word]) findings->some_not_zero = true;
     }
-    for (size_t word = 0; word < words; word++)
+    const bool is_all_wrong = prefilter->wrong.count == comparison->count;
+    if (is_all_wrong) gpuc_picture_block(comparison);
+    for (size_t word = 0; word < words && !is_all_wrong; word++)
         if (wrong[word]) gpuc_picture_wrong(comparison, word * 64, wrong[word]);
     if (prefilter->worst <= prefilter->record) return;
     prefilter->record = prefilter->worst;
