@@ -49,9 +49,10 @@ static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache
     bool exports = !strstr(program->source.desc.options, "-cl-kernel-arg-info") &&
                    !(device->runtime.quirks & GPUC_CL_SIMULATES);
     if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
-        /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
-         * and the largest do without. */
-        exports = exports && program->kernel_names.count <= (is_new ? 4U : 12U);
+        /* That takes 35 ms a kernel, or ten times that with barriers, and saves 16 ms a run. So only the
+         * cheapest programs pay it before they are used again, and the largest do without. */
+        const size_t most = !is_new ? 12 : strstr(program->source.desc.code, "barrier") ? 0 : 4;
+        exports = exports && program->kernel_names.count <= most;
         gpuc_cl_query query = {device, GPUC_CL_OF_BUILD, native, 0, GPUC_OK, log};
         if (device->runtime.quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES &&
             device->info.capabilities & GPUC_DEVICE_GLOBALS)

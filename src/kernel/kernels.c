@@ -18,7 +18,7 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     gpuc_program *program = test && !test->stopped ? gpuc_build_source(test, source, options, false) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
     /* If the source never mentions the name, the mistake is the test's, and no baseline may excuse it. */
-    if (program && !kernel && test->session->status == GPUC_REJECTED &&
+    if (program && !kernel && test->session->status == GPUC_REJECTED && !test->refusal &&
         !gpuc_mentions(program->code.code, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);

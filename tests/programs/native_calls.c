@@ -167,6 +167,7 @@ GPUC_TEST(refused, and_the_test_goes_on)
     gpuc_buffer *x = counting(), *y = GPUC_BUFFER(int, N);
     GPUC_EXPECT_REFUSED(CL_INVALID_BUFFER_SIZE, GPUC_BUFFER(char, gpuc_device()->max_buffer_bytes + 1));
     GPUC_EXPECT_REFUSED(CL_BUILD_PROGRAM_FAILURE, GPUC_KERNEL(nonsense, "k"));
+    GPUC_EXPECT_REFUSED(CL_INVALID_KERNEL_NAME, GPUC_KERNEL(steps, "absent"));
     GPUC_EXPECT_REFUSED(CL_INVALID_WORK_GROUP_SIZE,
                         GPUC_LAUNCH(add, gpuc_group(gpuc_1d(N), 7, 1, 1), x, y, 1));
     GPUC_EXPECT_REFUSED(CL_INVALID_ARG_SIZE, GPUC_LAUNCH(add, gpuc_1d(N), x, y, (char)1));
