@@ -144,18 +144,21 @@ static void gpuc_examine_source(gpuc_program *program)
         twin->possible |= GPUC_ADVERSE_LOCAL;
 }
 
-/* The twin for this run, or NULL. If it does not build, it is tried without its fills. */
-static gpuc_program *gpuc_get_twin(gpuc_program *program)
+/* The twin for this launch, or NULL. If it does not build, it is tried without its fills. To spare builds, it
+ * also has the mirrors that change nothing in the launch, and in the second round those that have passed. */
+static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
 {
     gpuc_session *session = program->context->session;
     gpuc_twin *twin = &program->twin;
     const bool is_low = session->adversity.round == GPUC_ROUND_LOW;
-    while (!twin->program && session->status == GPUC_OK) {
+    if (!is_low) twin->mirrors = gpuc_conditions(session) & GPUC_ADVERSE_ORDER;
+    while (session->status == GPUC_OK) {
         uint32_t wanted =
             gpuc_conditions(session) & twin->possible & (is_low ? (uint32_t)GPUC_ADVERSE_LOCAL : ~0U);
-        if (!wanted) break;
-        /* The second round keeps the first one's mirrors, which have passed, to spare a third build. */
-        if (is_low && twin->conditions & wanted) wanted = twin->conditions;
+        if (!wanted) return NULL;
+        if (twin->mirrors & twin->possible)
+            wanted |= (twin->mirrors | (GPUC_ADVERSE_ORDER & ~relevant)) & twin->possible;
+        if (twin->program && wanted == twin->conditions) break;
         if (wanted != twin->conditions) {
             gpuc_text_truncate(&twin->code, 0);
             gpuc_put_twin(&twin->code, program->code.code, twin->text.data, wanted & GPUC_ADVERSE_ITEMS,
@@ -171,7 +174,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program)
         twin->possible &= wanted & GPUC_ADVERSE_LOCAL ? GPUC_ADVERSE_ORDER : 0;
         gpuc_give_up_twin(session);
     }
-    return twin->program;
+    return session->status == GPUC_OK ? twin->program : NULL;
 }
 
 /* Adds the arguments that twin.h describes, and returns how many there are. `sizes` has room for each. */
@@ -213,7 +216,7 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
     /* Some drivers do not count a kernel's own arrays as its local memory. */
     const uint32_t possible = (relevant | GPUC_ADVERSE_LOCAL) & program->twin.possible;
     gpuc_mark_useful(session, possible, possible & GPUC_ADVERSE_LOCAL);
-    gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program) : NULL;
+    gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program, relevant) : NULL;
     if (!built) return false;
 
     const gpuc_built_kernel *twin = gpuc_get_kernel(built, kernel->name);

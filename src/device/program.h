@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     bool is_examined;
     uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
+    uint32_t mirrors;              /* of the last first round */
     gpuc_text text, code;
     gpuc_program *program; /* once this run has used it */
 } gpuc_twin;

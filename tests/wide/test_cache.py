@@ -45,13 +45,14 @@ class OpenCl(unittest.TestCase):
         project.expect(1, "hit", POCL_KERNEL_CACHE="0")
 
     def test_pocl_exports_a_larger_program_when_it_comes_up_again(self) -> None:
-        more = "".join(f"kernel void k{i}(void) {{}}\n" for i in range(4))
-        project = Project(self, f"#define VALUE 1\n{more}")
-        sizes = []
-        for outcome in ("miss", "hit", "hit"):
-            project.expect(1, outcome)
-            sizes.append(max(entry.stat().st_size for entry in project.entries()))
-        self.assertTrue(10 * sizes[0] < sizes[1] == sizes[2], sizes)
+        many = "".join(f"kernel void k{i}(void) {{}}\n" for i in range(4))
+        for more in many, "kernel void waits(void) { barrier(CLK_LOCAL_MEM_FENCE); }":
+            project = Project(self, f"#define VALUE 1\n{more}")
+            sizes = []
+            for outcome in ("miss", "hit", "hit"):
+                project.expect(1, outcome)
+                sizes.append(max(entry.stat().st_size for entry in project.entries()))
+            self.assertTrue(10 * sizes[0] < sizes[1] == sizes[2], sizes)
 
 
 class Others(unittest.TestCase):
