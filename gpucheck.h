@@ -1072,9 +1072,10 @@ typedef struct {
     /* Waits for the queue, but sets `stalled` and returns once it has made no progress for so long. NULL if
      * nothing can hold a queue back for ever. */
     gpuc_status (*is_stalled)(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
-    /* Comes before each launch of a test's kernel, and makes it run as `how` says, or as written if that is all
-     * zeros. With no kernel, it queues work that fills all local memory. GPUC_ABSENT if the kernel is of a kind
-     * that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C itself. */
+    /* Comes before each launch of a test's kernel, and makes it run as `how` says, or as written if that is
+     * all zeros. With no kernel, it queues work that fills all local memory. GPUC_ABSENT if the kernel is of
+     * a kind that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C
+     * itself. */
     gpuc_status (*disturb)(void *context, void *queue, void *kernel, const gpuc_launch_desc *desc,
                            const gpuc_disturbance *how, gpuc_log *log);
     /* Fills in those of a kernel's `pointees` that take a compile, once a test needs them. May be NULL. */
@@ -2163,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3822906670 2221215"
+#define GPUC_CODE_SUM "4096440839 2221750"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15593,9 +15594,10 @@ static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache
     bool exports = !strstr(program->source.desc.options, "-cl-kernel-arg-info") &&
                    !(device->runtime.quirks & GPUC_CL_SIMULATES);
     if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
-        /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
-         * and the largest do without. */
-        exports = exports && program->kernel_names.count <= (is_new ? 4U : 12U);
+        /* That takes 35 ms a kernel, or ten times that with barriers, and saves 16 ms a run. So only the
+         * cheapest programs pay it before they are used again, and the largest do without. */
+        const size_t most = !is_new ? 12 : strstr(program->source.desc.code, "barrier") ? 0 : 4;
+        exports = exports && program->kernel_names.count <= most;
         gpuc_cl_query query = {device, GPUC_CL_OF_BUILD, native, 0, GPUC_OK, log};
         if (device->runtime.quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES &&
             device->info.capabilities & GPUC_DEVICE_GLOBALS)
@@ -19433,6 +19435,7 @@ typedef struct {
 typedef struct {
     bool is_examined;
     uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
+    uint32_t mirrors;              /* of the last first round */
     gpuc_text text, code;
     gpuc_program *program; /* once this run has used it */
 } gpuc_twin;
@@ -23988,8 +23991,9 @@ bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info)
 /* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
  * folder that some compiler might search. */
 
-/* Adds each such file's text and place in the search, and where the code may hold paths, those and the source's
- * folder. False if the result of a compile may depend on more than that: the time, a file that a macro names, or an option that may name a file. */
+/* Adds each such file's text and place in the search, and where the code may hold paths, those and the
+ * source's folder. False if the result of a compile may depend on more than that: the time, a file that a
+ * macro names, or an option that may name a file. */
 GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
 
 /* ==== src/compile/cache.c ==== */
@@ -26470,7 +26474,8 @@ static gpuc_digest gpuc_survey_place(gpuc_tool_place *place, bool by_contents)
             place->is_recent = true; /* as in a loop of links; then nothing is cached */
             break;
         }
-        if (is_tree || i == 0 ? gpuc_list_paths(path, &paths) : !gpuc_may_be_of_toolchain(gpuc_path_name(path)))
+        if (is_tree || i == 0 ? gpuc_list_paths(path, &paths)
+                              : !gpuc_may_be_of_toolchain(gpuc_path_name(path)))
             continue;
         gpuc_file_stamp stamp;
         gpuc_digest file = gpuc_stamp_tool(place, path, &stamp);
@@ -27975,18 +27980,21 @@ static void gpuc_examine_source(gpuc_program *program)
         twin->possible |= GPUC_ADVERSE_LOCAL;
 }
 
-/* The twin for this run, or NULL. If it does not build, it is tried without its fills. */
-static gpuc_program *gpuc_get_twin(gpuc_program *program)
+/* The twin for this launch, or NULL. If it does not build, it is tried without its fills. To spare builds, it
+ * also has the mirrors that change nothing in the launch, and in the second round those that have passed. */
+static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
 {
     gpuc_session *session = program->context->session;
     gpuc_twin *twin = &program->twin;
     const bool is_low = session->adversity.round == GPUC_ROUND_LOW;
-    while (!twin->program && session->status == GPUC_OK) {
+    if (!is_low) twin->mirrors = gpuc_conditions(session) & GPUC_ADVERSE_ORDER;
+    while (session->status == GPUC_OK) {
         uint32_t wanted =
             gpuc_conditions(session) & twin->possible & (is_low ? (uint32_t)GPUC_ADVERSE_LOCAL : ~0U);
-        if (!wanted) break;
-        /* The second round keeps the first one's mirrors, which have passed, to spare a third build. */
-        if (is_low && twin->conditions & wanted) wanted = twin->conditions;
+        if (!wanted) return NULL;
+        if (twin->mirrors & twin->possible)
+            wanted |= (twin->mirrors | (GPUC_ADVERSE_ORDER & ~relevant)) & twin->possible;
+        if (twin->program && wanted == twin->conditions) break;
         if (wanted != twin->conditions) {
             gpuc_text_truncate(&twin->code, 0);
             gpuc_put_twin(&twin->code, program->code.code, twin->text.data, wanted & GPUC_ADVERSE_ITEMS,
@@ -28002,7 +28010,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program)
         twin->possible &= wanted & GPUC_ADVERSE_LOCAL ? GPUC_ADVERSE_ORDER : 0;
         gpuc_give_up_twin(session);
     }
-    return twin->program;
+    return session->status == GPUC_OK ? twin->program : NULL;
 }
 
 /* Adds the arguments that twin.h describes, and returns how many there are. `sizes` has room for each. */
@@ -28044,7 +28052,7 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
     /* Some drivers do not count a kernel's own arrays as its local memory. */
     const uint32_t possible = (relevant | GPUC_ADVERSE_LOCAL) & program->twin.possible;
     gpuc_mark_useful(session, possible, possible & GPUC_ADVERSE_LOCAL);
-    gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program) : NULL;
+    gpuc_program *built = possible & gpuc_conditions(session) ? gpuc_get_twin(program, relevant) : NULL;
     if (!built) return false;
 
     const gpuc_built_kernel *twin = gpuc_get_kernel(built, kernel->name);
@@ -29027,7 +29035,7 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     gpuc_program *program = test && !test->stopped ? gpuc_build_source(test, source, options, false) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
     /* If the source never mentions the name, the mistake is the test's, and no baseline may excuse it. */
-    if (program && !kernel && test->session->status == GPUC_REJECTED &&
+    if (program && !kernel && test->session->status == GPUC_REJECTED && !test->refusal &&
         !gpuc_mentions(program->code.code, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);

@@ -443,9 +443,10 @@ typedef struct {
     /* Waits for the queue, but sets `stalled` and returns once it has made no progress for so long. NULL if
      * nothing can hold a queue back for ever. */
     gpuc_status (*is_stalled)(void *queue, int64_t nanoseconds, bool *stalled, gpuc_log *log);
-    /* Comes before each launch of a test's kernel, and makes it run as `how` says, or as written if that is all
-     * zeros. With no kernel, it queues work that fills all local memory. GPUC_ABSENT if the kernel is of a kind
-     * that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C itself. */
+    /* Comes before each launch of a test's kernel, and makes it run as `how` says, or as written if that is
+     * all zeros. With no kernel, it queues work that fills all local memory. GPUC_ABSENT if the kernel is of
+     * a kind that cannot be altered, and GPUC_REJECTED if that failed. If NULL, gpucheck alters OpenCL C
+     * itself. */
     gpuc_status (*disturb)(void *context, void *queue, void *kernel, const gpuc_launch_desc *desc,
                            const gpuc_disturbance *how, gpuc_log *log);
     /* Fills in those of a kernel's `pointees` that take a compile, once a test needs them. May be NULL. */

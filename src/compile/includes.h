@@ -6,8 +6,9 @@
 #include "include/backend.h"
 #include "src/base/hash.h"
 
-/* Adds each such file's text and place in the search, and where the code may hold paths, those and the source's
- * folder. False if the result of a compile may depend on more than that: the time, a file that a macro names, or an option that may name a file. */
+/* Adds each such file's text and place in the search, and where the code may hold paths, those and the
+ * source's folder. False if the result of a compile may depend on more than that: the time, a file that a
+ * macro names, or an option that may name a file. */
 GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
 
 #endif

@@ -178,7 +178,8 @@ static gpuc_digest gpuc_survey_place(gpuc_tool_place *place, bool by_contents)
             place->is_recent = true; /* as in a loop of links; then nothing is cached */
             break;
         }
-        if (is_tree || i == 0 ? gpuc_list_paths(path, &paths) : !gpuc_may_be_of_toolchain(gpuc_path_name(path)))
+        if (is_tree || i == 0 ? gpuc_list_paths(path, &paths)
+                              : !gpuc_may_be_of_toolchain(gpuc_path_name(path)))
             continue;
         gpuc_file_stamp stamp;
         gpuc_digest file = gpuc_stamp_tool(place, path, &stamp);

@@ -45,6 +45,13 @@ GPUC_TEST(right, arguments_keep_their_places)
     GPUC_EXPECT_EACH(out, i, (7 - i % 8) * 3 + 100);
 }
 
+GPUC_TEST(right, arguments_in_one_group)
+{
+    gpuc_buffer *out = GPUC_BUFFER(int, 8);
+    GPUC_LAUNCH(GPUC_KERNEL(code, "swap"), eights(8), out, gpuc_local(32), 3, gpuc_local(8));
+    GPUC_EXPECT_EACH(out, i, (7 - i) * 3 + 100);
+}
+
 GPUC_TEST(fallback, a_macro_hides_a_local_pointer)
 {
     gpuc_buffer *out = GPUC_BUFFER(int, 16);

@@ -130,8 +130,10 @@ GPUC_TEST_F(cache, another_checkout_counts_only_if_the_code_may_hold_its_path)
         const char *header, *options;
         gpuc_language language;
         bool counts;
-    } cases[] = {{"1", "-w", GPUC_OPENCL_C, false},     {"__FILE__", "", GPUC_OPENCL_C, true},
-                 {"assert(0)", "", GPUC_OPENCL_C, true}, {"1", "-g", GPUC_OPENCL_C, true},
+    } cases[] = {{"1", "-w", GPUC_OPENCL_C, false},
+                 {"__FILE__", "", GPUC_OPENCL_C, true},
+                 {"assert(0)", "", GPUC_OPENCL_C, true},
+                 {"1", "-g", GPUC_OPENCL_C, true},
                  {"1", "", GPUC_CUDA_CPP, true}};
     for (size_t i = 0; i < GPUC_COUNT_OF(cases); i++) {
         gpuc_digest keys[2] = {{0, 0}, {0, 0}};
@@ -178,10 +180,10 @@ GPUC_TEST_F(cache, tools_count_by_their_contents)
     static const struct {
         const char *place; /* a loaded library is a place of its own */
         char id, later_id;
-        size_t later_byte;
+        uint32_t later_byte;
         bool is_noticed;
-    } cases[] = {{"lib", 0, 0, 1, false},      {"lib", 1, 1, 1, false},        {"lib/a.so", 1, 1, 1, false},
-                 {"lib", 1, 2, 1, true},       {"lib", 0, 0, 2, true},         {"lib", 0, 0, 1 + 256, true},
+    } cases[] = {{"lib", 0, 0, 1, false},     {"lib", 1, 1, 1, false},        {"lib/a.so", 1, 1, 1, false},
+                 {"lib", 1, 2, 1, true},      {"lib", 0, 0, 2, true},         {"lib", 0, 0, 1 + 256, true},
                  {"lib/a.so", 1, 1, 2, true}, {"lib/a.so", 1, 1, 99999, true}};
     for (size_t i = 0; i < GPUC_COUNT_OF(cases); i++) {
         save_library("lib/a.so", cases[i].id, 1);
