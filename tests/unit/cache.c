@@ -180,11 +180,11 @@ GPUC_TEST_F(cache, tools_count_by_their_contents)
     static const struct {
         const char *place; /* a loaded library is a place of its own */
         char id, later_id;
-        uint32_t later_byte;
+        uint16_t later_byte;
         bool is_noticed;
     } cases[] = {{"lib", 0, 0, 1, false},     {"lib", 1, 1, 1, false},        {"lib/a.so", 1, 1, 1, false},
                  {"lib", 1, 2, 1, true},      {"lib", 0, 0, 2, true},         {"lib", 0, 0, 1 + 256, true},
-                 {"lib/a.so", 1, 1, 2, true}, {"lib/a.so", 1, 1, 99999, true}};
+                 {"lib/a.so", 1, 1, 2, true}, {"lib/a.so", 1, 1, 60000, true}};
     for (size_t i = 0; i < GPUC_COUNT_OF(cases); i++) {
         save_library("lib/a.so", cases[i].id, 1);
         const uint64_t before = state_of(cases[i].place);
