@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4096440839 2221750"
+#define GPUC_CODE_SUM "1850782598 2221963"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -4379,6 +4379,13 @@ static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
     return reader->size && end == reader->word + reader->size && errno == 0;
 }
 
+static const char *gpuc_clf_after_digits(const char *at, bool is_hex)
+{
+    while (GPUC_IS_DIGIT(*at) || (is_hex && (*at | 0x20) >= 'a' && (*at | 0x20) <= 'f'))
+        at++;
+    return at;
+}
+
 /* A real number as it is spelled: digits with a point among them, an exponent, and the suffix f. */
 typedef struct {
     const char *digits;   /* after the sign and any 0x */
@@ -4391,17 +4398,16 @@ static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
 {
     const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
     const bool is_hex = gpuc_clf_is_hex(at);
-    const char *signs = is_hex ? GPUC_CLF_DIGITS "abcdefABCDEF" : GPUC_CLF_DIGITS;
     gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, reader->word, is_hex};
     if (*at > '9' && gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") >= 0) real.end = end;
-    at = real.digits + strspn(real.digits, signs);
+    at = gpuc_clf_after_digits(real.digits, is_hex);
     const bool has_point = *at == '.';
-    if (has_point) at += 1 + strspn(at + 1, signs);
+    if (has_point) at = gpuc_clf_after_digits(at + 1, is_hex);
     if (at == real.digits + has_point) return real;
     real.exponent = real.end = at;
     if (gpuc_lower(*at) != (is_hex ? 'p' : 'e')) return real;
     at = gpuc_clf_after_sign(at + 1);
-    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : reader->word;
+    real.end = GPUC_IS_DIGIT(*at) ? gpuc_clf_after_digits(at, false) : reader->word;
     return real;
 }
 
@@ -4536,7 +4542,7 @@ void gpuc_clf_advance(gpuc_clf_reader *reader)
     for (bool takes_comma = reader->size > 0; gpuc_clf_is_blank(*at) || (takes_comma && *at == ','); at++)
         takes_comma &= *at != ',';
     reader->word = at;
-    while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
+    while (*at > ',' ? *at != '[' && *at != ']' : *at && *at != ',' && !gpuc_clf_is_blank(*at))
         at++;
     reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
 }
@@ -6848,6 +6854,7 @@ static void gpuc_filter_long_doubles(gpuc_prefilter *prefilter, const void *got,
 {
     uint64_t nearest[GPUC_MOST_CONVERTED], beyond[GPUC_MOST_CONVERTED];
     gpuc_marks *uncleared = &prefilter->uncleared;
+    nearest[0] = beyond[0] = 0; /* GCC cannot tell that there is an element */
     gpuc_bracket((const char *)want, (count + 63) / 64 * 64, nearest, beyond);
     prefilter->seeks_wrong = false;
     gpuc_run_filter(prefilter, got, nearest, count);

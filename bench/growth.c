@@ -118,3 +118,10 @@ GPUC_TEST(growth, printed)
         GPUC_EXPECT_PRINTED("said 7");
     }
 }
+
+GPUC_TEST(growth, adopted_buffers)
+{
+    void *handle = gpuc_native_buffer(ramp(100));
+    for (int64_t left = scaled(500); left > 0; left--)
+        GPUC_EXPECT_EACH(copy_of(GPUC_BUFFER_NATIVE(float, handle, 100)), i, i);
+}

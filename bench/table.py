@@ -1,8 +1,8 @@
 """Prints gpucheck's speed beside its peers: python3 bench/table.py [--gpu] [--older=FOLDER] [ROWS...]
 
-ROWS are small, modes, large, compile, others, corpus and host, and on a GPU gemm and score; all by default. With --gpu the
-device rows run on an NVIDIA GPU, and otherwise on PoCL. --older adds --quick against the gpucheck.h in that folder. Each
-figure is the least wall time of a few runs, taken in turn with its peer's.
+ROWS are small, modes, large, growth, compile, others, corpus and host, and on a GPU gemm and score; all by default. With
+--gpu the device rows run on an NVIDIA GPU, and otherwise on PoCL. --older adds --quick against the gpucheck.h in that
+folder. Each figure is the least wall time of a few runs, taken in turn with its peer's.
 """
 
 import os
@@ -201,6 +201,20 @@ def large() -> None:
         row(f"1,000 launches in one test, --quick, {level}", times["1000_launches"])
 
 
+def growth() -> None:
+    """Whole runs, by default. Ten times the job must take at most about ten times as long."""
+    program = link("growth", ROOT / "bench/growth.c")
+    for name in call([program, "--list"]).split():
+        command: Command = [program, DEVICE, "--jobs=1", f"--filter={name}"]
+        usual, tenfold = least([partial(seconds, command, SCALE=scale) for scale in ("1", "10")], 3)
+        row(f"{name}, ten times over", tenfold, "its usual size", usual)
+    program, skips = link("small", ROOT / "bench/small_gpucheck.c"), OUT / "skips"
+    skips.write_text("".join(f"scale_{number}[05]$\n" for number in range(2000)) + "scale_[1-9]\n")
+    skipping, listing = least([partial(seconds, [program, *flags], ROUNDS="100000")
+                               for flags in ([DEVICE, f"--skips={skips}"], ["--list"])], 3)
+    row("2,000 skip patterns and 100,000 tests", skipping, "--list", listing)
+
+
 def host() -> None:
     for level in ("-O0", "-O2"):
         table = call([build("compare", "cc", "compare.c", level)])
@@ -241,7 +255,7 @@ def corpus() -> None:
 
 def main() -> None:
     rows = {"small": small, "modes": modes, "large": large, "compile": compile_times, "others": others, "gemm": gemm,
-            "score": score, "corpus": corpus, "host": host}
+            "score": score, "growth": growth, "corpus": corpus, "host": host}
     usual = [name for name in rows if name not in (("compile", "host") if GPU else ("gemm", "score"))]
     chosen = [word for word in sys.argv[1:] if word != "--gpu" and not word.startswith("--older=")] or usual
     if not set(chosen) <= rows.keys():

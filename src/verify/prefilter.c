@@ -261,6 +261,7 @@ static void gpuc_filter_long_doubles(gpuc_prefilter *prefilter, const void *got,
 {
     uint64_t nearest[GPUC_MOST_CONVERTED], beyond[GPUC_MOST_CONVERTED];
     gpuc_marks *uncleared = &prefilter->uncleared;
+    nearest[0] = beyond[0] = 0; /* GCC cannot tell that there is an element */
     gpuc_bracket((const char *)want, (count + 63) / 64 * 64, nearest, beyond);
     prefilter->seeks_wrong = false;
     gpuc_run_filter(prefilter, got, nearest, count);

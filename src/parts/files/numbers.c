@@ -28,6 +28,13 @@ static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
     return reader->size && end == reader->word + reader->size && errno == 0;
 }
 
+static const char *gpuc_clf_after_digits(const char *at, bool is_hex)
+{
+    while (GPUC_IS_DIGIT(*at) || (is_hex && (*at | 0x20) >= 'a' && (*at | 0x20) <= 'f'))
+        at++;
+    return at;
+}
+
 /* A real number as it is spelled: digits with a point among them, an exponent, and the suffix f. */
 typedef struct {
     const char *digits;   /* after the sign and any 0x */
@@ -40,17 +47,16 @@ static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
 {
     const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
     const bool is_hex = gpuc_clf_is_hex(at);
-    const char *signs = is_hex ? GPUC_CLF_DIGITS "abcdefABCDEF" : GPUC_CLF_DIGITS;
     gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, reader->word, is_hex};
     if (*at > '9' && gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") >= 0) real.end = end;
-    at = real.digits + strspn(real.digits, signs);
+    at = gpuc_clf_after_digits(real.digits, is_hex);
     const bool has_point = *at == '.';
-    if (has_point) at += 1 + strspn(at + 1, signs);
+    if (has_point) at = gpuc_clf_after_digits(at + 1, is_hex);
     if (at == real.digits + has_point) return real;
     real.exponent = real.end = at;
     if (gpuc_lower(*at) != (is_hex ? 'p' : 'e')) return real;
     at = gpuc_clf_after_sign(at + 1);
-    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : reader->word;
+    real.end = GPUC_IS_DIGIT(*at) ? gpuc_clf_after_digits(at, false) : reader->word;
     return real;
 }
 

@@ -23,7 +23,7 @@ void gpuc_clf_advance(gpuc_clf_reader *reader)
     for (bool takes_comma = reader->size > 0; gpuc_clf_is_blank(*at) || (takes_comma && *at == ','); at++)
         takes_comma &= *at != ',';
     reader->word = at;
-    while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
+    while (*at > ',' ? *at != '[' && *at != ']' : *at && *at != ',' && !gpuc_clf_is_blank(*at))
         at++;
     reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
 }
