@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1850782598 2221963"
+#define GPUC_CODE_SUM "1166912489 2224157"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19585,7 +19585,7 @@ typedef enum {
     GPUC_EVENT_TIMING,     /* as a test ends: a gpuc_timing, then its name with a NUL */
     GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
-    GPUC_EVENT_ADVERSE,    /* a gpuc_adverse_notice, then the cause to give if it is decisive */
+    GPUC_EVENT_ADVERSE,    /* a gpuc_adverse_notice, then its cause if decisive, or else any failure so far */
     GPUC_EVENT_STRAY,      /* a check or operation made while no test ran: it fails the run */
     /* GPUC_EXPECT_AGREE sends a buffer to the runner in these. */
     GPUC_EVENT_OUTPUT_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
@@ -19623,6 +19623,7 @@ typedef enum {
     GPUC_RUN_FAILED,
     GPUC_RUN_CRASHED,
     GPUC_RUN_TIMED_OUT,
+    GPUC_RUN_MISALIGNED, /* as the device says */
     GPUC_RUN_TOUCHED_FENCE
 } gpuc_run_ending;
 
@@ -42847,12 +42848,14 @@ static gpuc_text gpuc_take_job_output(gpuc_worker_slot *slot, gpuc_test_result *
     return gpuc_link_take_output(slot->link);
 }
 
-/* A test's output is shown once: that of the run as written, or of the adverse run that failed. */
+/* A test's output is shown once: that of the run as written, or of the adverse run that failed. A touch
+ * of a fence needs none, and some drivers print that they have crashed. */
 static void gpuc_keep_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
 {
     gpuc_text printed = gpuc_take_job_output(slot, result);
     const bool has_failed = result->verdict >= GPUC_VERDICT_FAILED;
-    if (!slot->adverse.has_begun || (has_failed && !slot->adverse.had_failed)) {
+    if (!slot->adverse.has_begun || (has_failed && !slot->adverse.had_failed &&
+                                     slot->adverse.notice.step.ending != GPUC_RUN_TOUCHED_FENCE)) {
         gpuc_text_free(&result->output);
         result->output = printed;
     } else {
@@ -42865,6 +42868,7 @@ static void gpuc_on_adverse_notice(gpuc_worker_slot *slot, gpuc_test_result *res
 {
     gpuc_link *link = slot->link;
     gpuc_adverse_watch *adverse = &slot->adverse;
+    memcpy(&adverse->notice, link->text.data, sizeof adverse->notice);
     gpuc_keep_job_output(slot, result);
     if (!adverse->has_begun) {
         adverse->usual_limit = slot->is_probing ? slot->options->timeout : link->limit;
@@ -42872,7 +42876,6 @@ static void gpuc_on_adverse_notice(gpuc_worker_slot *slot, gpuc_test_result *res
     }
     adverse->has_begun = true;
     slot->is_probing = false;
-    memcpy(&adverse->notice, link->text.data, sizeof adverse->notice);
     gpuc_text_free(&adverse->cause);
     gpuc_put_printable(&adverse->cause, link->text.data + sizeof adverse->notice,
                        link->text.size - sizeof adverse->notice, "  ");
@@ -42949,6 +42952,18 @@ static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *re
     return true;
 }
 
+/* A failure that never comes again is known only from this note. One that does costs another worker, and so
+ * clears the note, or else has its own report. */
+static void gpuc_recall_lost_run(gpuc_test_result *result, const gpuc_adverse_watch *adverse)
+{
+    const gpuc_adverse_step step = adverse->notice.step;
+    const bool is_expected = step.ending == GPUC_RUN_TOUCHED_FENCE || step.ending == GPUC_RUN_MISALIGNED ||
+                             (step.ending == GPUC_RUN_TIMED_OUT && adverse->notice.may_hang);
+    if (step.stage == 0 && step.ending != GPUC_RUN_PASSED && !is_expected)
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "at first, under adverse conditions: %s",
+                        gpuc_text_string(&adverse->cause));
+}
+
 /* Concludes the running job, or queues it to run again. Returns whether it failed. */
 static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t unmet)
 {
@@ -42961,8 +42976,8 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     slot->queue->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
     gpuc_keep_job_output(slot, result);
-    const gpuc_adverse_step step = slot->adverse.notice.step, start = GPUC_ZEROED;
-    gpuc_text_free(&slot->adverse.cause);
+    gpuc_adverse_watch adverse = slot->adverse;
+    const gpuc_adverse_step step = adverse.notice.step, start = GPUC_ZEROED;
     memset(&slot->adverse, 0, sizeof slot->adverse);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
@@ -42972,6 +42987,7 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     result->attempts += failed || !is_unfinished;
     if (failed ? gpuc_prepare_retry(slot->options, result) : is_unfinished) {
         gpuc_result_reset(result);
+        if (!failed) gpuc_recall_lost_run(result, &adverse);
         gpuc_drop_outputs(&slot->outputs);
         job.conditions |= (uint8_t)(failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet);
         if (failed || !unmet) job.step = failed ? start : step;
@@ -42979,6 +42995,7 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     } else {
         gpuc_conclude(slot->run, result, &slot->outputs);
     }
+    gpuc_text_free(&adverse.cause);
     return failed;
 }
 
@@ -43080,16 +43097,19 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
     const bool is_explained = notice->step.ending == GPUC_RUN_TOUCHED_FENCE;
     if (notice->is_decisive && result->verdict < GPUC_VERDICT_FAILED)
         gpuc_result_add(result, GPUC_VERDICT_FAILED, slot->adverse.cause.data);
-    if (is_explained || (slot->adverse.has_begun && !notice->is_decisive))
-        ; /* a new worker goes on from that step, unless the test has failed */
-    else if (slot->is_probing)
+    if (is_explained || (slot->adverse.has_begun && !notice->is_decisive)) {
+        /* A new worker goes on from that step, unless the test has failed. */
+        gpuc_text_truncate(&slot->adverse.cause, 0);
+        gpuc_text_printf(&slot->adverse.cause, "%s%s", timed_out ? "" : "its process ", how);
+    } else if (slot->is_probing) {
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
                         GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
                         timed_out ? "did not end" : "crashed");
-    else if (timed_out)
+    } else if (timed_out) {
         gpuc_result_say(result, GPUC_VERDICT_TIMED_OUT, "%s", how);
-    else
+    } else {
         gpuc_result_say(result, GPUC_VERDICT_CRASHED, "its process %s before the test's end", how);
+    }
     gpuc_end_job(slot, gpuc_link_clock() - slot->link->since, 0);
     slot->queue->losses++;
 }
@@ -44075,6 +44095,7 @@ typedef struct {
     gpuc_adverse_step step;
     uint32_t useful[GPUC_ROUND_COUNT]; /* as the run as written found them */
     size_t buffers;
+    char cause[256];         /* of a failure in this step */
     gpuc_text first_failure; /* of a muted run, unless that was in another process */
 } gpuc_adverse_search;
 
@@ -44096,39 +44117,56 @@ enum {
 };
 
 /* The stages of a round. Those after the first are reached only through a failure. */
-enum { GPUC_STAGE_ALL, GPUC_STAGE_PLACEMENT, GPUC_STAGE_UNCHANGED, GPUC_STAGE_ONE_FENCE };
+enum { GPUC_STAGE_ALL, GPUC_STAGE_REPEAT, GPUC_STAGE_PLACEMENT, GPUC_STAGE_UNCHANGED, GPUC_STAGE_ONE_FENCE };
+
+#define GPUC_IF_RACE_IS_MEANT "\nif that is meant, say so with GPUC_ALLOW_RACES()"
+#define GPUC_IF_SIDE_EFFECTS "\nif the body has side effects, start it with GPUC_RUN_ONCE()"
 
 static const struct {
     uint32_t conditions;
-    const char *cause;
+    const char *cause, *opt_out;
 } gpuc_stages[] = {
-    {GPUC_ALL_CONDITIONS, "it failed when it ran again under adverse conditions"},
-    {GPUC_ADVERSE_FENCES, ""},
-    {0, "it passed, and then failed when it ran again with nothing changed\n"
-        "look for a race, or for local memory that is read before it is written\n"
-        "if the body has side effects, start it with GPUC_RUN_ONCE()"},
-    {GPUC_ADVERSE_FENCES, ""},
-    {GPUC_ADVERSE_FENCES, "the result depends on where buffers lie: look for an access outside one"},
+    {GPUC_ALL_CONDITIONS, "it failed when it ran again under adverse conditions", ""},
+    {GPUC_ALL_CONDITIONS, "", ""},
+    {GPUC_ADVERSE_FENCES, "", ""},
+    {0,
+     "it passed, and then failed when it ran again with nothing changed\n"
+     "look for a race, or for local memory that is read before it is written",
+     GPUC_IF_SIDE_EFFECTS},
+    {GPUC_ADVERSE_FENCES, "", ""},
+    {GPUC_ADVERSE_FENCES, "the result depends on where buffers lie: look for an access outside one", ""},
     {GPUC_ADVERSE_VALUES,
      "the result depends on what lies around a buffer, between its rows, or in one that was "
-     "not filled: look for a stray read"},
-    {GPUC_ADVERSE_LOCAL, "the result depends on what local memory held before the kernel started: look for a "
-                         "part that is read before it is written, or for a write past its end"},
+     "not filled: look for a stray read",
+     ""},
+    {GPUC_ADVERSE_LOCAL,
+     "the result depends on what local memory held before the kernel started: look for a "
+     "part that is read before it is written, or for a write past its end",
+     ""},
     {GPUC_ADVERSE_ITEMS,
-     "the result depends on the order of work-items in a group: look for a missing barrier\n"
-     "if that is meant, say so with GPUC_ALLOW_RACES()"},
+     "the result depends on the order of work-items in a group: look for a missing barrier",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ADVERSE_GROUPS,
      "the result depends on the order of work-groups: look for memory that one group writes "
-     "while another uses it\nif that is meant, say so with GPUC_ALLOW_RACES()"},
+     "while another uses it",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ADVERSE_QUEUES,
      "the result depends on the order of work in two queues: look for a launch in the wrong "
-     "queue, or a missing wait\nif that is meant, say so with GPUC_ALLOW_RACES()"},
+     "queue, or a missing wait",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ADVERSE_ITEMS | GPUC_ADVERSE_GROUPS,
-     "the result depends on the order of work-items and of their groups: look for a race\n"
-     "if that is meant, say so with GPUC_ALLOW_RACES()"},
+     "the result depends on the order of work-items and of their groups: look for a race",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ALL_CONDITIONS,
      "it fails under adverse conditions together, and under none of them alone: look for a "
-     "race, or for a read of memory that nothing wrote"}};
+     "race, or for a read of memory that nothing wrote",
+     ""}};
+
+/* A declarative test has no way to opt out. */
+static const char *gpuc_opt_out(const gpuc_running *test, const char *advice)
+{
+    return test->mixes_types ? "" : advice;
+}
 
 void gpuc_impl_run_once(const char *file, int line)
 {
@@ -44221,7 +44259,7 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
     } else if (step->ending == GPUC_RUN_TOUCHED_FENCE) {
         step->has_touched_fence = true;
         step->stage = GPUC_STAGE_ONE_FENCE;
-    } else if (step->stage == GPUC_STAGE_PLACEMENT) {
+    } else if (step->stage != GPUC_STAGE_ALL) {
         step->alignment = (uint8_t)(failed ? step->alignment + 1 : GPUC_ALIGNED_AS_USUAL);
         step->stage = failed ? GPUC_STAGE_ALL : GPUC_STAGE_UNCHANGED;
     } else if (!failed) {
@@ -44231,10 +44269,12 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
     } else if (!may_be_placement) {
         step->alignment = GPUC_ALIGNED_AS_USUAL;
         step->stage = GPUC_STAGE_UNCHANGED;
-    } else if (step->ending == GPUC_RUN_FAILED) {
-        step->stage = GPUC_STAGE_PLACEMENT;
+    } else if (step->ending == GPUC_RUN_MISALIGNED) {
+        step->alignment++;
     } else {
-        step->alignment++; /* a second crash to make sure would cost a sound test another worker */
+        /* Placement is to blame only if the failure comes again. A twin may crash where its kernel does not.
+         */
+        step->stage = step->ending == GPUC_RUN_FAILED ? GPUC_STAGE_PLACEMENT : GPUC_STAGE_REPEAT;
     }
     step->ending = GPUC_RUN_PASSED;
 }
@@ -44245,18 +44285,19 @@ static void gpuc_send_step(const gpuc_adverse_search *search, const gpuc_session
                                         gpuc_may_hang(search, session)};
     gpuc_text event = GPUC_ZEROED;
     gpuc_text_append(&event, &notice, sizeof notice);
-    if (notice.is_decisive) gpuc_text_put(&event, gpuc_stages[search->step.stage].cause);
+    gpuc_text_put(&event, notice.is_decisive ? search->cause : gpuc_text_string(&search->first_failure));
     gpuc_emit_data(GPUC_EVENT_ADVERSE, event.data, event.size);
     gpuc_text_free(&event);
 }
 
 /* Fails the test for a failure that could not be traced to a cause. */
-static bool gpuc_report_untraced(gpuc_adverse_search *search, gpuc_running *test, const char *why)
+static bool gpuc_report_untraced(gpuc_adverse_search *search, gpuc_running *test, const char *why,
+                                 const char *opt_out)
 {
     test->muted = false;
     test->cause = NULL;
-    return gpuc_fail(test, "%s, %s\n%s", gpuc_stages[GPUC_STAGE_ALL].cause, why,
-                     gpuc_text_string(&search->first_failure));
+    return gpuc_fail(test, "%s, %s%s\n%s", gpuc_stages[GPUC_STAGE_ALL].cause, why,
+                     gpuc_opt_out(test, opt_out), gpuc_text_string(&search->first_failure));
 }
 
 static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *test)
@@ -44264,14 +44305,16 @@ static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *te
     gpuc_adverse_step *step = &search->step;
     if (test->reported || (test->skipped && !test->failures && step->stage == GPUC_STAGE_ALL)) return false;
     if (test->failures && step->ending == GPUC_RUN_PASSED)
-        step->ending = test->session->broken ? GPUC_RUN_CRASHED : GPUC_RUN_FAILED;
+        step->ending = gpuc_device_fault(test->session) == GPUC_FAULT_MISALIGNED ? GPUC_RUN_MISALIGNED
+                       : test->session->broken                                   ? GPUC_RUN_CRASHED
+                                                                                 : GPUC_RUN_FAILED;
     if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED &&
         step->ending != GPUC_RUN_TOUCHED_FENCE && !test->session->found.misaligned)
         step->alignment = GPUC_ALIGNED_AS_USUAL;
     if (!test->outcome.spent_worker) return true;
     if (test->execution->conditions & GPUC_UNSUPERVISED)
         return gpuc_report_untraced(search, test,
-                                    "and only a run without --in-process can look for the cause");
+                                    "and only a run without --in-process can look for the cause", "");
     gpuc_send_step(search, test->session);
     return false;
 }
@@ -44296,12 +44339,14 @@ bool gpuc_choose_adverse_run(gpuc_adverse_search *search, gpuc_running *test, gp
     if (step->stage == GPUC_COUNT_OF(gpuc_stages))
         return gpuc_report_untraced(
             search, test,
-            "and passed when they were tried once more\nlook for a race; or, if the body "
-            "has side effects, start it with GPUC_RUN_ONCE()");
+            "and passed when they were tried once more\nlook for a race, or for a fault in the driver",
+            GPUC_IF_SIDE_EFFECTS);
     const gpuc_run_desc run = {GPUC_RUN_ADVERSE, 0, true, false, 0};
     next->run = run;
     next->muted = !gpuc_is_decisive(search);
-    next->cause = gpuc_stages[step->stage].cause;
+    snprintf(search->cause, sizeof search->cause, "%s%s", gpuc_stages[step->stage].cause,
+             gpuc_opt_out(test, gpuc_stages[step->stage].opt_out));
+    next->cause = search->cause;
     next->first_failure = &search->first_failure;
     next->session->adversity = gpuc_adversity_of(search);
     gpuc_send_step(search, session);
@@ -44331,8 +44376,9 @@ static void gpuc_report_fence(gpuc_running *test, gpuc_text *report)
         gpuc_text_printf(report, ", %sthrough a native handle", test->last_launch.number ? "or " : "");
     test->cause = NULL;
     test->muted = false;
-    gpuc_fail(test, "%s\nif the kernel reads padding on purpose, say so with gpuc_allow_overread",
-              report->data);
+    gpuc_fail(
+        test, "%s%s", report->data,
+        gpuc_opt_out(test, "\nif the kernel reads padding on purpose, say so with gpuc_allow_overread"));
 }
 
 bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *test, const void *address)

@@ -103,12 +103,14 @@ static gpuc_text gpuc_take_job_output(gpuc_worker_slot *slot, gpuc_test_result *
     return gpuc_link_take_output(slot->link);
 }
 
-/* A test's output is shown once: that of the run as written, or of the adverse run that failed. */
+/* A test's output is shown once: that of the run as written, or of the adverse run that failed. A touch
+ * of a fence needs none, and some drivers print that they have crashed. */
 static void gpuc_keep_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
 {
     gpuc_text printed = gpuc_take_job_output(slot, result);
     const bool has_failed = result->verdict >= GPUC_VERDICT_FAILED;
-    if (!slot->adverse.has_begun || (has_failed && !slot->adverse.had_failed)) {
+    if (!slot->adverse.has_begun || (has_failed && !slot->adverse.had_failed &&
+                                     slot->adverse.notice.step.ending != GPUC_RUN_TOUCHED_FENCE)) {
         gpuc_text_free(&result->output);
         result->output = printed;
     } else {
@@ -121,6 +123,7 @@ static void gpuc_on_adverse_notice(gpuc_worker_slot *slot, gpuc_test_result *res
 {
     gpuc_link *link = slot->link;
     gpuc_adverse_watch *adverse = &slot->adverse;
+    memcpy(&adverse->notice, link->text.data, sizeof adverse->notice);
     gpuc_keep_job_output(slot, result);
     if (!adverse->has_begun) {
         adverse->usual_limit = slot->is_probing ? slot->options->timeout : link->limit;
@@ -128,7 +131,6 @@ static void gpuc_on_adverse_notice(gpuc_worker_slot *slot, gpuc_test_result *res
     }
     adverse->has_begun = true;
     slot->is_probing = false;
-    memcpy(&adverse->notice, link->text.data, sizeof adverse->notice);
     gpuc_text_free(&adverse->cause);
     gpuc_put_printable(&adverse->cause, link->text.data + sizeof adverse->notice,
                        link->text.size - sizeof adverse->notice, "  ");
@@ -205,6 +207,18 @@ static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *re
     return true;
 }
 
+/* A failure that never comes again is known only from this note. One that does costs another worker, and so
+ * clears the note, or else has its own report. */
+static void gpuc_recall_lost_run(gpuc_test_result *result, const gpuc_adverse_watch *adverse)
+{
+    const gpuc_adverse_step step = adverse->notice.step;
+    const bool is_expected = step.ending == GPUC_RUN_TOUCHED_FENCE || step.ending == GPUC_RUN_MISALIGNED ||
+                             (step.ending == GPUC_RUN_TIMED_OUT && adverse->notice.may_hang);
+    if (step.stage == 0 && step.ending != GPUC_RUN_PASSED && !is_expected)
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "at first, under adverse conditions: %s",
+                        gpuc_text_string(&adverse->cause));
+}
+
 /* Concludes the running job, or queues it to run again. Returns whether it failed. */
 static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t unmet)
 {
@@ -217,8 +231,8 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     slot->queue->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
     gpuc_keep_job_output(slot, result);
-    const gpuc_adverse_step step = slot->adverse.notice.step, start = GPUC_ZEROED;
-    gpuc_text_free(&slot->adverse.cause);
+    gpuc_adverse_watch adverse = slot->adverse;
+    const gpuc_adverse_step step = adverse.notice.step, start = GPUC_ZEROED;
     memset(&slot->adverse, 0, sizeof slot->adverse);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
@@ -228,6 +242,7 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     result->attempts += failed || !is_unfinished;
     if (failed ? gpuc_prepare_retry(slot->options, result) : is_unfinished) {
         gpuc_result_reset(result);
+        if (!failed) gpuc_recall_lost_run(result, &adverse);
         gpuc_drop_outputs(&slot->outputs);
         job.conditions |= (uint8_t)(failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet);
         if (failed || !unmet) job.step = failed ? start : step;
@@ -235,6 +250,7 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     } else {
         gpuc_conclude(slot->run, result, &slot->outputs);
     }
+    gpuc_text_free(&adverse.cause);
     return failed;
 }
 
@@ -336,16 +352,19 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
     const bool is_explained = notice->step.ending == GPUC_RUN_TOUCHED_FENCE;
     if (notice->is_decisive && result->verdict < GPUC_VERDICT_FAILED)
         gpuc_result_add(result, GPUC_VERDICT_FAILED, slot->adverse.cause.data);
-    if (is_explained || (slot->adverse.has_begun && !notice->is_decisive))
-        ; /* a new worker goes on from that step, unless the test has failed */
-    else if (slot->is_probing)
+    if (is_explained || (slot->adverse.has_begun && !notice->is_decisive)) {
+        /* A new worker goes on from that step, unless the test has failed. */
+        gpuc_text_truncate(&slot->adverse.cause, 0);
+        gpuc_text_printf(&slot->adverse.cause, "%s%s", timed_out ? "" : "its process ", how);
+    } else if (slot->is_probing) {
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
                         GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
                         timed_out ? "did not end" : "crashed");
-    else if (timed_out)
+    } else if (timed_out) {
         gpuc_result_say(result, GPUC_VERDICT_TIMED_OUT, "%s", how);
-    else
+    } else {
         gpuc_result_say(result, GPUC_VERDICT_CRASHED, "its process %s before the test's end", how);
+    }
     gpuc_end_job(slot, gpuc_link_clock() - slot->link->since, 0);
     slot->queue->losses++;
 }

@@ -19,7 +19,7 @@ typedef enum {
     GPUC_EVENT_TIMING,     /* as a test ends: a gpuc_timing, then its name with a NUL */
     GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
-    GPUC_EVENT_ADVERSE,    /* a gpuc_adverse_notice, then the cause to give if it is decisive */
+    GPUC_EVENT_ADVERSE,    /* a gpuc_adverse_notice, then its cause if decisive, or else any failure so far */
     GPUC_EVENT_STRAY,      /* a check or operation made while no test ran: it fails the run */
     /* GPUC_EXPECT_AGREE sends a buffer to the runner in these. */
     GPUC_EVENT_OUTPUT_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
@@ -57,6 +57,7 @@ typedef enum {
     GPUC_RUN_FAILED,
     GPUC_RUN_CRASHED,
     GPUC_RUN_TIMED_OUT,
+    GPUC_RUN_MISALIGNED, /* as the device says */
     GPUC_RUN_TOUCHED_FENCE
 } gpuc_run_ending;
 

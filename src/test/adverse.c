@@ -12,39 +12,56 @@ enum {
 };
 
 /* The stages of a round. Those after the first are reached only through a failure. */
-enum { GPUC_STAGE_ALL, GPUC_STAGE_PLACEMENT, GPUC_STAGE_UNCHANGED, GPUC_STAGE_ONE_FENCE };
+enum { GPUC_STAGE_ALL, GPUC_STAGE_REPEAT, GPUC_STAGE_PLACEMENT, GPUC_STAGE_UNCHANGED, GPUC_STAGE_ONE_FENCE };
+
+#define GPUC_IF_RACE_IS_MEANT "\nif that is meant, say so with GPUC_ALLOW_RACES()"
+#define GPUC_IF_SIDE_EFFECTS "\nif the body has side effects, start it with GPUC_RUN_ONCE()"
 
 static const struct {
     uint32_t conditions;
-    const char *cause;
+    const char *cause, *opt_out;
 } gpuc_stages[] = {
-    {GPUC_ALL_CONDITIONS, "it failed when it ran again under adverse conditions"},
-    {GPUC_ADVERSE_FENCES, ""},
-    {0, "it passed, and then failed when it ran again with nothing changed\n"
-        "look for a race, or for local memory that is read before it is written\n"
-        "if the body has side effects, start it with GPUC_RUN_ONCE()"},
-    {GPUC_ADVERSE_FENCES, ""},
-    {GPUC_ADVERSE_FENCES, "the result depends on where buffers lie: look for an access outside one"},
+    {GPUC_ALL_CONDITIONS, "it failed when it ran again under adverse conditions", ""},
+    {GPUC_ALL_CONDITIONS, "", ""},
+    {GPUC_ADVERSE_FENCES, "", ""},
+    {0,
+     "it passed, and then failed when it ran again with nothing changed\n"
+     "look for a race, or for local memory that is read before it is written",
+     GPUC_IF_SIDE_EFFECTS},
+    {GPUC_ADVERSE_FENCES, "", ""},
+    {GPUC_ADVERSE_FENCES, "the result depends on where buffers lie: look for an access outside one", ""},
     {GPUC_ADVERSE_VALUES,
      "the result depends on what lies around a buffer, between its rows, or in one that was "
-     "not filled: look for a stray read"},
-    {GPUC_ADVERSE_LOCAL, "the result depends on what local memory held before the kernel started: look for a "
-                         "part that is read before it is written, or for a write past its end"},
+     "not filled: look for a stray read",
+     ""},
+    {GPUC_ADVERSE_LOCAL,
+     "the result depends on what local memory held before the kernel started: look for a "
+     "part that is read before it is written, or for a write past its end",
+     ""},
     {GPUC_ADVERSE_ITEMS,
-     "the result depends on the order of work-items in a group: look for a missing barrier\n"
-     "if that is meant, say so with GPUC_ALLOW_RACES()"},
+     "the result depends on the order of work-items in a group: look for a missing barrier",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ADVERSE_GROUPS,
      "the result depends on the order of work-groups: look for memory that one group writes "
-     "while another uses it\nif that is meant, say so with GPUC_ALLOW_RACES()"},
+     "while another uses it",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ADVERSE_QUEUES,
      "the result depends on the order of work in two queues: look for a launch in the wrong "
-     "queue, or a missing wait\nif that is meant, say so with GPUC_ALLOW_RACES()"},
+     "queue, or a missing wait",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ADVERSE_ITEMS | GPUC_ADVERSE_GROUPS,
-     "the result depends on the order of work-items and of their groups: look for a race\n"
-     "if that is meant, say so with GPUC_ALLOW_RACES()"},
+     "the result depends on the order of work-items and of their groups: look for a race",
+     GPUC_IF_RACE_IS_MEANT},
     {GPUC_ALL_CONDITIONS,
      "it fails under adverse conditions together, and under none of them alone: look for a "
-     "race, or for a read of memory that nothing wrote"}};
+     "race, or for a read of memory that nothing wrote",
+     ""}};
+
+/* A declarative test has no way to opt out. */
+static const char *gpuc_opt_out(const gpuc_running *test, const char *advice)
+{
+    return test->mixes_types ? "" : advice;
+}
 
 void gpuc_impl_run_once(const char *file, int line)
 {
@@ -137,7 +154,7 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
     } else if (step->ending == GPUC_RUN_TOUCHED_FENCE) {
         step->has_touched_fence = true;
         step->stage = GPUC_STAGE_ONE_FENCE;
-    } else if (step->stage == GPUC_STAGE_PLACEMENT) {
+    } else if (step->stage != GPUC_STAGE_ALL) {
         step->alignment = (uint8_t)(failed ? step->alignment + 1 : GPUC_ALIGNED_AS_USUAL);
         step->stage = failed ? GPUC_STAGE_ALL : GPUC_STAGE_UNCHANGED;
     } else if (!failed) {
@@ -147,10 +164,12 @@ static void gpuc_advance(gpuc_adverse_search *search, const gpuc_session *sessio
     } else if (!may_be_placement) {
         step->alignment = GPUC_ALIGNED_AS_USUAL;
         step->stage = GPUC_STAGE_UNCHANGED;
-    } else if (step->ending == GPUC_RUN_FAILED) {
-        step->stage = GPUC_STAGE_PLACEMENT;
+    } else if (step->ending == GPUC_RUN_MISALIGNED) {
+        step->alignment++;
     } else {
-        step->alignment++; /* a second crash to make sure would cost a sound test another worker */
+        /* Placement is to blame only if the failure comes again. A twin may crash where its kernel does not.
+         */
+        step->stage = step->ending == GPUC_RUN_FAILED ? GPUC_STAGE_PLACEMENT : GPUC_STAGE_REPEAT;
     }
     step->ending = GPUC_RUN_PASSED;
 }
@@ -161,18 +180,19 @@ static void gpuc_send_step(const gpuc_adverse_search *search, const gpuc_session
                                         gpuc_may_hang(search, session)};
     gpuc_text event = GPUC_ZEROED;
     gpuc_text_append(&event, &notice, sizeof notice);
-    if (notice.is_decisive) gpuc_text_put(&event, gpuc_stages[search->step.stage].cause);
+    gpuc_text_put(&event, notice.is_decisive ? search->cause : gpuc_text_string(&search->first_failure));
     gpuc_emit_data(GPUC_EVENT_ADVERSE, event.data, event.size);
     gpuc_text_free(&event);
 }
 
 /* Fails the test for a failure that could not be traced to a cause. */
-static bool gpuc_report_untraced(gpuc_adverse_search *search, gpuc_running *test, const char *why)
+static bool gpuc_report_untraced(gpuc_adverse_search *search, gpuc_running *test, const char *why,
+                                 const char *opt_out)
 {
     test->muted = false;
     test->cause = NULL;
-    return gpuc_fail(test, "%s, %s\n%s", gpuc_stages[GPUC_STAGE_ALL].cause, why,
-                     gpuc_text_string(&search->first_failure));
+    return gpuc_fail(test, "%s, %s%s\n%s", gpuc_stages[GPUC_STAGE_ALL].cause, why,
+                     gpuc_opt_out(test, opt_out), gpuc_text_string(&search->first_failure));
 }
 
 static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *test)
@@ -180,14 +200,16 @@ static bool gpuc_judge_adverse_run(gpuc_adverse_search *search, gpuc_running *te
     gpuc_adverse_step *step = &search->step;
     if (test->reported || (test->skipped && !test->failures && step->stage == GPUC_STAGE_ALL)) return false;
     if (test->failures && step->ending == GPUC_RUN_PASSED)
-        step->ending = test->session->broken ? GPUC_RUN_CRASHED : GPUC_RUN_FAILED;
+        step->ending = gpuc_device_fault(test->session) == GPUC_FAULT_MISALIGNED ? GPUC_RUN_MISALIGNED
+                       : test->session->broken                                   ? GPUC_RUN_CRASHED
+                                                                                 : GPUC_RUN_FAILED;
     if (step->stage == GPUC_STAGE_ALL && step->ending != GPUC_RUN_PASSED &&
         step->ending != GPUC_RUN_TOUCHED_FENCE && !test->session->found.misaligned)
         step->alignment = GPUC_ALIGNED_AS_USUAL;
     if (!test->outcome.spent_worker) return true;
     if (test->execution->conditions & GPUC_UNSUPERVISED)
         return gpuc_report_untraced(search, test,
-                                    "and only a run without --in-process can look for the cause");
+                                    "and only a run without --in-process can look for the cause", "");
     gpuc_send_step(search, test->session);
     return false;
 }
@@ -212,12 +234,14 @@ bool gpuc_choose_adverse_run(gpuc_adverse_search *search, gpuc_running *test, gp
     if (step->stage == GPUC_COUNT_OF(gpuc_stages))
         return gpuc_report_untraced(
             search, test,
-            "and passed when they were tried once more\nlook for a race; or, if the body "
-            "has side effects, start it with GPUC_RUN_ONCE()");
+            "and passed when they were tried once more\nlook for a race, or for a fault in the driver",
+            GPUC_IF_SIDE_EFFECTS);
     const gpuc_run_desc run = {GPUC_RUN_ADVERSE, 0, true, false, 0};
     next->run = run;
     next->muted = !gpuc_is_decisive(search);
-    next->cause = gpuc_stages[step->stage].cause;
+    snprintf(search->cause, sizeof search->cause, "%s%s", gpuc_stages[step->stage].cause,
+             gpuc_opt_out(test, gpuc_stages[step->stage].opt_out));
+    next->cause = search->cause;
     next->first_failure = &search->first_failure;
     next->session->adversity = gpuc_adversity_of(search);
     gpuc_send_step(search, session);
@@ -247,8 +271,9 @@ static void gpuc_report_fence(gpuc_running *test, gpuc_text *report)
         gpuc_text_printf(report, ", %sthrough a native handle", test->last_launch.number ? "or " : "");
     test->cause = NULL;
     test->muted = false;
-    gpuc_fail(test, "%s\nif the kernel reads padding on purpose, say so with gpuc_allow_overread",
-              report->data);
+    gpuc_fail(
+        test, "%s%s", report->data,
+        gpuc_opt_out(test, "\nif the kernel reads padding on purpose, say so with gpuc_allow_overread"));
 }
 
 bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *test, const void *address)

@@ -10,6 +10,7 @@ typedef struct {
     gpuc_adverse_step step;
     uint32_t useful[GPUC_ROUND_COUNT]; /* as the run as written found them */
     size_t buffers;
+    char cause[256];         /* of a failure in this step */
     gpuc_text first_failure; /* of a muted run, unless that was in another process */
 } gpuc_adverse_search;
 

@@ -48,15 +48,16 @@ class EveryCall(unittest.TestCase):
         """The variables differ in each run, so each compiles, unless the cache takes them for noise."""
         folder = scratch_folder(self)
         for _ in range(2):  # fills the caches, so that later runs make the same calls
-            run_victim(SMALL_RUN, prefix=prefix).assert_passed()
-        run_victim(SMALL_RUN, prefix=prefix, LOG=str(folder / "sound")).assert_passed()
+            run_victim(SMALL_RUN, "--quick", prefix=prefix).assert_passed()
+        run_victim(SMALL_RUN, "--quick", prefix=prefix, LOG=str(folder / "sound")).assert_passed()
         self.assertEqual("clCreateProgramWithBinary" in (folder / "sound").read_text(), prefix == NOISE)
         numbers = range(2, len(read_calls(folder / "sound")) + 1)  # the first line is the loading
         self.assertGreater(len(numbers), 50)
 
         def spoil(number: int) -> tuple[Run, list[list[str]]]:
             log = folder / str(number)
-            done = run_victim(SMALL_RUN, f"--timeout={timeout}", prefix=prefix, MODE=mode, AT=str(number), LOG=str(log))
+            done = run_victim(SMALL_RUN, "--quick", f"--timeout={timeout}",
+                              prefix=prefix, MODE=mode, AT=str(number), LOG=str(log))
             return done, read_calls(log)
 
         with ThreadPoolExecutor(at_once) as pool:
@@ -79,6 +80,27 @@ class EveryCall(unittest.TestCase):
 
     def test_hang(self) -> None:
         self.step("hang", at_once=18, timeout=4)
+
+
+class AdverseRuns(unittest.TestCase):
+    def test_a_fault_that_comes_once_is_not_taken_for_misalignment(self) -> None:
+        """Spoils the launch of each adverse run."""
+        log = scratch_folder(self) / "log"
+        flags = ["--filter=small.checked", "--timeout=4"]
+        for _ in range(3):  # fills the caches, so that later runs make the same calls
+            log.unlink(missing_ok=True)
+            run_victim(*flags, prefix=NOISE, LOG=str(log)).assert_passed()
+        launches = [number for number, (_, call, *_) in enumerate(read_calls(log), 1) if call == "clEnqueueNDRangeKernel"]
+        for number in launches[-2:]:
+            for mode, words in [("crash", "its process"), ("sticky", "CL_OUT_OF_RESOURCES"), ("hang", "timed out")]:
+                with self.subTest(mode=mode, number=number):
+                    log.unlink()
+                    done = run_victim(*flags, prefix=NOISE, MODE=mode, AT=str(number), LOG=str(log))
+                    if mode == "hang" and "did not end with its work-groups in the reverse order" in done.output:
+                        continue
+                    self.assertEqual(done.counts(), Counts(failed=1), done.output)
+                    self.assertIn("passed when they were tried once more", done.output)
+                    self.assertRegex(done.output, f"at first, under adverse conditions: .*{words}")
 
 
 class Faults(unittest.TestCase):
