@@ -1,5 +1,5 @@
 /* Each body runs as broken.NAME, with its fault, and as sound.NAME, without, in OpenCL C and in CUDA C++.
- * docs/hidden-faults.md says where the broken one fails. */
+ * docs/guarantees.md says where the broken one fails. */
 #ifndef HIDDEN_H
 #define HIDDEN_H
 

@@ -10,7 +10,7 @@ from support.running import run
 from support.runtimes import Variables
 from support.suites import sources_of
 
-PAGE = ROOT / "docs" / "hidden-faults.md"
+PAGE = ROOT / "docs" / "guarantees.md"
 
 LAUNCH = r", by launch 1, of \w+ at \S+\.c:\d+"
 ITEMS = "order of work-items in a group: look for a missing barrier"
@@ -71,7 +71,7 @@ def column(heading: str) -> dict[str, str]:
     """Yes, no, maybe or a dash, by the test's name."""
     rows = [line.strip("| ").split(" | ") for line in PAGE.read_text().splitlines() if line.startswith("| ")]
     headings = next(row for row in rows if "Test" in row)
-    return {row[1].strip("`"): row[headings.index(heading)] for row in rows if len(row) > 2 and row[1].startswith("`")}
+    return {row[1].strip("`"): row[headings.index(heading)] for row in rows if len(row) == len(headings) and row[1].startswith("`")}
 
 
 def assert_as_tabled(heading: str, flags: Sequence[str], env: Variables, language: str = "opencl_c",
