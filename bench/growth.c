@@ -1,4 +1,5 @@
 /* Jobs whose time must grow no faster than they do. Each is SCALE times its usual size. */
+#define GPUCHECK_MAIN
 #include "gpucheck.h"
 
 #include <stdlib.h>

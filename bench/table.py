@@ -208,7 +208,7 @@ def growth() -> None:
         command: Command = [program, DEVICE, "--jobs=1", f"--filter={name}"]
         usual, tenfold = least([partial(seconds, command, SCALE=scale) for scale in ("1", "10")], 3)
         row(f"{name}, ten times over", tenfold, "its usual size", usual)
-    program, skips = link("small", ROOT / "bench/small_gpucheck.c"), OUT / "skips"
+    program, skips = link("small", "-DGPUCHECK_MAIN", "bench/small_gpucheck.c"), OUT / "skips"
     skips.write_text("".join(f"scale_{number}[05]$\n" for number in range(2000)) + "scale_[1-9]\n")
     skipping, listing = least([partial(seconds, [program, *flags], ROUNDS="100000")
                                for flags in ([DEVICE, f"--skips={skips}"], ["--list"])], 3)
