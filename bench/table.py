@@ -208,11 +208,12 @@ def growth() -> None:
         command: Command = [program, DEVICE, "--jobs=1", f"--filter={name}"]
         usual, tenfold = least([partial(seconds, command, SCALE=scale) for scale in ("1", "10")], 3)
         row(f"{name}, ten times over", tenfold, "its usual size", usual)
-    program, skips = link("small", "-DGPUCHECK_MAIN", "bench/small_gpucheck.c"), OUT / "skips"
-    skips.write_text("".join(f"scale_{number}[05]$\n" for number in range(2000)) + "scale_[1-9]\n")
-    skipping, listing = least([partial(seconds, [program, *flags], ROUNDS="100000")
-                               for flags in ([DEVICE, f"--skips={skips}"], ["--list"])], 3)
-    row("2,000 skip patterns and 100,000 tests", skipping, "--list", listing)
+    program = link("small", *SMALL)
+    for count in 0, 2000:
+        (OUT / f"skips{count}").write_text("".join(f"scale_{number}[05]$\n" for number in range(count)) + "scale_[1-9]\n")
+    one, many = least([partial(seconds, [program, DEVICE, f"--skips={OUT}/skips{count}"], ROUNDS="100000")
+                       for count in (0, 2000)], 3)
+    row("skipping 100,000 tests by 2,000 patterns", many, "by one", one)
 
 
 def host() -> None:
