@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1166912489 2224157"
+#define GPUC_CODE_SUM "3350472106 2223195"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19852,8 +19852,6 @@ typedef struct {
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
-    gpuc_index_run seen; /* covers all the elements that have been checked */
-    uint64_t new_parts;  /* how many checks in a row had none of those */
 } gpuc_history;
 
 /* What lay between a storage's guards at some time. */
@@ -22423,16 +22421,6 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
-/* A loop that launches and then checks the next part of a large buffer reuses no result, and must not copy
- * all the buffer each time. */
-static bool gpuc_goes_by_parts(const gpuc_storage *storage, const gpuc_launch_record *launch)
-{
-    enum { GPUC_MOST_WATCHED_PARTS = 16 };
-    const gpuc_launch_record *last = &storage->last_use.launch;
-    return storage->history.new_parts > GPUC_MOST_WATCHED_PARTS && !gpuc_is_small(storage) &&
-           last->kernel == launch->kernel && last->place.line == launch->place.line;
-}
-
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
@@ -22459,9 +22447,8 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
     gpuc_storage *storage = span->storage;
     gpuc_history *history = &storage->history;
     if (history->checked) gpuc_end_watch(storage);
-    if (test->run.reason == GPUC_RUN_AS_WRITTEN
-            ? gpuc_is_reused(storage, call->kernel, has_company) && !gpuc_goes_by_parts(storage, launch)
-            : gpuc_find_reuse(test, storage, launch) != NULL) {
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
+                                                : gpuc_find_reuse(test, storage, launch) != NULL) {
         storage->watch.since = *launch;
         storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
     }
@@ -22684,10 +22671,6 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         gpuc_drop_copies(&watch->copies);
     }
     const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
-    gpuc_index_run *seen = &storage->history.seen;
-    const bool is_new = reach.first >= seen->first + seen->count || reach.first + reach.count <= seen->first;
-    storage->history.new_parts = is_new ? storage->history.new_parts + 1 : 0;
-    gpuc_widen(seen, reach);
     const int64_t first = GPUC_MAX(reach.first, passed.first);
     const gpuc_index_run checked = {first,
                                     GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};
@@ -29339,7 +29322,7 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
     gpuc_leave();
 }
 
-/* Gives a pointer to each argument's value, as cuLaunchKernel takes them. */
+/* Gives a pointer to each argument's value, as CUDA's launch takes them. */
 static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
 {
     gpuc_launch_argument *passed =

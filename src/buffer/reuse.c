@@ -93,16 +93,6 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
-/* A loop that launches and then checks the next part of a large buffer reuses no result, and must not copy
- * all the buffer each time. */
-static bool gpuc_goes_by_parts(const gpuc_storage *storage, const gpuc_launch_record *launch)
-{
-    enum { GPUC_MOST_WATCHED_PARTS = 16 };
-    const gpuc_launch_record *last = &storage->last_use.launch;
-    return storage->history.new_parts > GPUC_MOST_WATCHED_PARTS && !gpuc_is_small(storage) &&
-           last->kernel == launch->kernel && last->place.line == launch->place.line;
-}
-
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
@@ -129,9 +119,8 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
     gpuc_storage *storage = span->storage;
     gpuc_history *history = &storage->history;
     if (history->checked) gpuc_end_watch(storage);
-    if (test->run.reason == GPUC_RUN_AS_WRITTEN
-            ? gpuc_is_reused(storage, call->kernel, has_company) && !gpuc_goes_by_parts(storage, launch)
-            : gpuc_find_reuse(test, storage, launch) != NULL) {
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
+                                                : gpuc_find_reuse(test, storage, launch) != NULL) {
         storage->watch.since = *launch;
         storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
     }
@@ -354,10 +343,6 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         gpuc_drop_copies(&watch->copies);
     }
     const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
-    gpuc_index_run *seen = &storage->history.seen;
-    const bool is_new = reach.first >= seen->first + seen->count || reach.first + reach.count <= seen->first;
-    storage->history.new_parts = is_new ? storage->history.new_parts + 1 : 0;
-    gpuc_widen(seen, reach);
     const int64_t first = GPUC_MAX(reach.first, passed.first);
     const gpuc_index_run checked = {first,
                                     GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};

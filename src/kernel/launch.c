@@ -221,7 +221,7 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
     gpuc_leave();
 }
 
-/* Gives a pointer to each argument's value, as cuLaunchKernel takes them. */
+/* Gives a pointer to each argument's value, as CUDA's launch takes them. */
 static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
 {
     gpuc_launch_argument *passed =
