@@ -41,17 +41,17 @@ slim:
 check-header:
 	@$(ASSEMBLE) | cmp -s - gpucheck.h || { echo "gpucheck.h is stale: run make -B gpucheck.h"; exit 1; }
 
-build/examples/%: examples/%.c gpucheck.h
+# The implementation takes nearly all of a program's time to compile, so the examples share the gpucheck program's.
+build/implementation.o: cli/implementation.c gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) -I. $< -lm -o $@
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. -c $< -o $@
 
-build/examples/accuracy/%: examples/accuracy/%.c $(wildcard examples/accuracy/*.h) gpucheck.h
+build/examples/%: examples/%.c $(wildcard examples/accuracy/*.h) build/implementation.o
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) -I. $< -lm -o $@
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. -DGPUC_IMPLEMENTED $(filter %.c %.o,$^) $(LDFLAGS) $(LDLIBS) -lm -o $@
 
-build/gpucheck: $(wildcard cli/*) gpucheck.h
-	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. $(filter %.c,$^) $(LDFLAGS) $(LDLIBS) -o $@
+build/gpucheck: $(filter-out cli/implementation.c,$(wildcard cli/*)) build/implementation.o
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. $(filter %.c %.o,$^) $(LDFLAGS) $(LDLIBS) -o $@
 
 # One of its tests finds an include folder by __FILE__, which must hold from any working folder.
 build/conformance: $(wildcard tests/conformance/*.[ch] tests/conformance/kernels/*.h) gpucheck.h

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from support.annotations import assert_as_annotated
-from support.building import ROOT, compile_c
+from support.building import ROOT, compile_c, implementation, main_in_c
 from support.running import Counts, run
 from support.slips import assert_only_slips_are_refused
 from support.suites import sources_of
@@ -23,8 +23,7 @@ class Interface(unittest.TestCase):
 
     def test_cpp_tests_with_the_implementation_in_c(self) -> None:
         cpp = "tests/programs/api/objects.cpp"
-        main = compile_c("main.o", ["tests/programs/api/main.c"], ["-c"])
-        assert_as_annotated(run(compile_c("mixed", [cpp, main], compiler="g++")), cpp)
+        assert_as_annotated(run(compile_c("mixed", [cpp, *main_in_c()], compiler="g++")), cpp)
 
     def test_null_crashes_nothing(self) -> None:
         reports = run(compile_c("api", SOURCES), "--filter=slips.null_*").reports("FAIL")
@@ -57,7 +56,8 @@ class SourceFiles(unittest.TestCase):
             (top / "out").mkdir()
             (top / "src/test.c").write_text(self.PROGRAM)
             (top / "src/kernels/five.h").write_text("#define FIVE 5\n")
-            subprocess.run(["cc", f"-I{ROOT}", "src/test.c", "-o", "out/test"], cwd=top, check=True)
+            subprocess.run(["cc", f"-I{ROOT}", "-DGPUC_IMPLEMENTED", "src/test.c", implementation(), "-o", "out/test"],
+                           cwd=top, check=True)
             kernel = top / "src/kernels/put.CL"
 
             kernel.write_text(self.KERNEL, encoding="utf-8-sig", newline="\r\n")

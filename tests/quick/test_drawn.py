@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from support.annotations import assert_as_annotated
-from support.building import compile_c
+from support.building import compile_c, main_in_c
 from support.opencl import faulty_driver, scratch_folder
 from support.running import Counts, Run, run
 from support.runtimes import POCL
@@ -159,6 +159,5 @@ class Search(unittest.TestCase):
 
 class ParallelFor(unittest.TestCase):
     def test_as_annotated(self) -> None:
-        main = compile_c("main.o", ["tests/programs/api/main.c"], ["-c"])
         source = "tests/programs/parallel.cpp"
-        assert_as_annotated(run(compile_c("parallel", [source, main], compiler="c++")), source)
+        assert_as_annotated(run(compile_c("parallel", [source, *main_in_c()], compiler="c++")), source)

@@ -6,7 +6,7 @@ import unittest
 from collections.abc import Sequence
 from pathlib import Path
 
-from support.building import BUILD, ROOT, compile_c
+from support.building import BUILD, ROOT, compile_c, main_in_c
 from support.running import Counts, run
 from support.suites import example
 
@@ -14,9 +14,8 @@ RELEASED = ROOT / "tests/released/0.1.0/examples"
 
 
 def joined(name: str, sources: Sequence[Path]) -> Path:
-    """One program of them all, with the implementation that the interface's tests have compiled."""
-    main = compile_c("main.o", ["tests/programs/api/main.c"], ["-c"])
-    return compile_c(name, [*sources, main], ["-DGPUC_IMPLEMENTED", "-DGPUC_HAS_MAIN", "-lm"])
+    """One program of them all."""
+    return compile_c(name, [*sources, *main_in_c()], ["-DGPUC_IMPLEMENTED", "-DGPUC_HAS_MAIN", "-lm"])
 
 
 class ReleasedExamples(unittest.TestCase):

@@ -5,7 +5,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support.building import ROOT, program
+from support.building import ROOT, implementation, program
 from support.declarative import folder_with
 from support.opencl import faulty_driver, scratch_folder
 from support.running import Run, run
@@ -38,7 +38,8 @@ class SourceFiles(unittest.TestCase):
     def test_the_file_beside_the_c_file_wins_and_a_tie_fails(self) -> None:
         outer = folder_with(self, {"top/t.c": TEST, "top/k.cl": NEW, "top/build/k.cl": OLD})
         top = outer / "top"
-        subprocess.run(["cc", f"-I{ROOT}", "t.c", "-o", "build/t"], cwd=top, check=True)
+        subprocess.run(["cc", f"-I{ROOT}", "-DGPUC_IMPLEMENTED", "t.c", implementation(), "-o", "build/t"], cwd=top,
+                       check=True)
 
         def expect_tie() -> None:
             done = run_in(top, "build/t")

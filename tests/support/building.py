@@ -11,25 +11,33 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "tests"
 DEPS = ROOT / ".deps"
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
+# Flags that mean nothing to the implementation, and those for which it is compiled once more.
+UNNOTICED = re.compile("-l|-D(?!GPUC|_)|-pthread|-fmacro-prefix-map=")
+SANITIZING = re.compile("-g$|-fsanitize=")
 
 
 def is_current(output: Path, inputs: Sequence[Path]) -> bool:
     return output.exists() and all(path.stat().st_mtime_ns < output.stat().st_mtime_ns for path in inputs)
 
 
-def can_share_implementation(paths: Sequence[Path], flags: Sequence[str]) -> bool:
-    """Whether it is a whole program that uses only the public names, and has no flag that gpucheck would notice."""
+def can_share_implementation(paths: Sequence[Path], flags: Sequence[str], compiler: str) -> bool:
+    """Whether it is a whole program that uses only the public names, and is built as several others are."""
     texts = [path.read_text() for path in paths if path.suffix == ".c" and ROOT / "tests/unit" not in path.parents]
-    return (len(texts) == len(paths) and all(re.match("-l|-D(?!GPUC|_)", flag) for flag in flags)
+    return (compiler in ("cc", "g++") and len(texts) == len(paths)
+            and all(UNNOTICED.match(flag) or SANITIZING.match(flag) for flag in flags)
             and any(re.search("^#define GPUCHECK_MAIN", text, re.M) for text in texts))
+
+
+def implementation(*flags: str, compiler: str = "cc") -> Path:
+    """It takes most of a program's time to compile, so programs link this, and define GPUC_IMPLEMENTED."""
+    return compile_c("implementation.o", ["tests/programs/implementation.c"], ["-c", *flags], compiler)
 
 
 def compile_c(name: str, sources: Sequence[str | Path], flags: Sequence[str] = (), compiler: str = "cc") -> Path:
     """Sources start at the project's root. Flags come after them, so they may name libraries."""
     paths = [ROOT / source for source in sources]
-    if compiler == "cc" and can_share_implementation(paths, flags):
-        # It takes most of a program's time to compile, so it is compiled once.
-        paths.append(compile_c("implementation.o", ["tests/programs/implementation.c"], ["-c"]))
+    if can_share_implementation(paths, flags, compiler):
+        paths.append(implementation(*filter(SANITIZING.match, flags), compiler=compiler))
         flags = [*flags, "-DGPUC_IMPLEMENTED"]
     language = ["-std=c++17"] if "++" in compiler else ["-std=c11"]
     command = [compiler, *language, *WARNINGS, f"-I{ROOT}", *map(str, paths), *flags]
@@ -43,6 +51,11 @@ def compile_c(name: str, sources: Sequence[str | Path], flags: Sequence[str] = (
             if done.returncode != 0:
                 raise AssertionError(f"{' '.join(command)}\n{done.stderr}")
     return output
+
+
+def main_in_c() -> list[Path]:
+    """The objects that complete a program of tests alone."""
+    return [compile_c("main.o", ["tests/programs/api/main.c"], ["-c", "-DGPUC_IMPLEMENTED"]), implementation()]
 
 
 def program(source: str, *flags: str, compiler: str = "cc") -> Path:
