@@ -35,11 +35,13 @@ def commands(paths: list[Path], everything: bool) -> list[list[str]]:
     parts = [str(path) for path in code if path.parts[0] in ("src", "backends") and path.suffix == ".c"]
     windows = [part for part in parts if "/windows/" in part]
     parts = [part for part in parts if part not in windows]
-    found = [tidy(path) for path in code if path.suffix != ".h"]
+    found = []
     if code:
         found.append(["clang-format", "--dry-run", "--Werror", *map(str, code)])
     if parts:
-        found += [["gcc", *STRICT, *AS_C, *parts], ["g++", *STRICT, *AS_CPP, *parts]]
+        found.append(["gcc", *STRICT, *AS_C, *parts])
+    if parts and not everything:  # otherwise g++ reads them in the header
+        found.append(["g++", *STRICT, *AS_CPP, *parts])
     if cli := [str(path) for path in code if path.parts[0] == "cli" and path.suffix == ".c"]:
         found.append(["gcc", *STRICT, *AS_C, *cli])
     if windows:
@@ -54,7 +56,8 @@ def commands(paths: list[Path], everything: bool) -> list[list[str]]:
         # bench and tests each have a module named corpus, so one run cannot take both.
         for folders in ["tests", "scripts", "packaging"], ["bench"]:
             found.append(["mypy", "--strict", "--no-error-summary", f"--cache-dir=build/mypy/{folders[0]}", *folders])
-    return found
+    # The many short commands come last, so that no core idles while a long one ends.
+    return found + [tidy(path) for path in code if path.suffix != ".h"]
 
 
 def passes(command: list[str]) -> bool:

@@ -6,10 +6,9 @@ import re
 
 from support.building import program
 from support.reports import ReportCase
-from support.running import Run, run
+from support.running import FOLDING, Run, run
 from support.runtimes import POCL
 
-FOLDING = {"GPUCHECK_EACH_FAILURE": "0"}
 GRID = " ".join(f"a.g/t_{t}/pad_{pad}/n_{n}/k_1@{'fail' if pad and n > 1 else 'pass'}"
                 for t in (1, 2, 3) for pad in (0, 3) for n in (1, 17))
 

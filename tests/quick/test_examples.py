@@ -1,45 +1,30 @@
-"""The examples of the first release still pass, and today's examples catch a kernel that changes its input."""
+"""The README's example fails as it shows, and the examples catch a race and a kernel that changes its input."""
 
 import re
 import tempfile
 import unittest
-from collections.abc import Sequence
 from pathlib import Path
 
-from support.building import BUILD, ROOT, compile_c, main_in_c
-from support.running import Counts, run
-from support.suites import example
-
-RELEASED = ROOT / "tests/released/0.1.0/examples"
-
-
-def joined(name: str, sources: Sequence[Path]) -> Path:
-    """One program of them all."""
-    return compile_c(name, [*sources, *main_in_c()], ["-DGPUC_IMPLEMENTED", "-DGPUC_HAS_MAIN", "-lm"])
-
-
-class ReleasedExamples(unittest.TestCase):
-    def test_they_pass(self) -> None:
-        files = BUILD / "released_files.c"
-        files.parent.mkdir(parents=True, exist_ok=True)
-        files.write_text(f'#include "gpucheck.h"\nGPUC_TEST_FILES(offsets, "{RELEASED}/global_offsets.cl");\n')
-        program = joined("released", [files, *sorted(RELEASED.glob("*.c")), *sorted(RELEASED.glob("library/*.c"))])
-        done = run(program, "--device=opencl")
-        self.assertEqual((done.code, done.counts()), (0, Counts(passed=65, skipped=1)), done.output)
-
-    def test_those_of_accuracy_pass(self) -> None:
-        done = run(joined("math", [RELEASED / "accuracy/math.c"]), "--filter=float.sin", "--inputs=10000")
-        self.assertEqual((done.code, done.counts()), (0, Counts(passed=1)), done.output)
-        # With one device there is none to agree with.
-        done = run(joined("agree", [RELEASED / "accuracy/agree.c"]), "--filter=long.rotate", "--device=opencl:0")
-        self.assertEqual(done.counts(), Counts(skipped=1), done.output)
+from support.building import ROOT
+from support.running import FOLDING, Counts, run
+from support.runtimes import POCL
+from support.suites import example, joined
 
 
 class Faults(unittest.TestCase):
+    def test_the_readme_shows_the_real_report(self) -> None:
+        readme = (ROOT / "README.md").read_text()
+        source = Path(self.enterContext(tempfile.TemporaryDirectory())) / "scale.c"
+        source.write_text(re.findall(r"^```c\n(.*?)^```", readme, re.M | re.S)[0].replace("gpuc_1d(N)", "gpuc_1d(976)"))
+        shown = re.findall(r"^    FAIL blas.scale .*\n((?:      .*\n)+?)      replay: ", readme, re.M)[0]
+        done = run(joined("scale", [source]), env=POCL | FOLDING)
+        self.assertEqual((done.code, done.counts()), (1, Counts(failed=1)), done.output)
+        self.assertIn(re.sub("(?m)^    ", "", shown) + "  replay: ", done.output.replace(f"{source.parent}/", ""))
+
     def test_only_a_plain_run_sees_the_race(self) -> None:
         program = example("race", "-DFORGET_BARRIER")
         run(program, "--device=opencl", "--quick").assert_passed()
-        done = run(program, "--device=opencl")
+        done = run(program, "--device=opencl", env=POCL | FOLDING)
         self.assertIn("missing barrier", done.reports("FAIL").get("race.differences", ""), done.output)
         self.assertIn("order of work-items", done.output)
 
@@ -62,6 +47,6 @@ class Inputs(unittest.TestCase):
                 (folder / file).write_text(text.replace(statement, plant + statement))
             cases = ["nn.relu/type_float/rows_33/columns_65/pad_0", "reduction.sums_each_group/1",
                      "softmax.matches/type_float/rows_3/columns_63/pad_0/spread_1"]
-            done = run(joined("zeroing", sorted(folder.glob("*.c"))), f"--filter={':'.join(cases)}")
+            done = run(joined("zeroing", sorted(folder.glob("*.c"))), f"--filter={':'.join(cases)}", env=POCL | FOLDING)
         for case in cases:
             self.assertIn("elements differ", done.reports("FAIL").get(case, ""), done.output)

@@ -79,7 +79,8 @@ def assert_as_tabled(heading: str, flags: Sequence[str], env: Variables, languag
     """Runs the column's faults and all sound kernels, or only the named pairs. `may_skip` has wildcards."""
     cells = {name: cell for name, cell in column(heading).items() if cell in ("yes", "no") and name in (only or [name])}
     chosen = [f"broken.{name}" for name in cells] + [f"sound.{name}" for name in only or ["*"]]
-    done = run(hidden(), *flags, "--verbose", "--filter=" + ":".join(f"{name}/in_{language}*" for name in chosen), env=env)
+    done = run(hidden(), *flags, "--verbose", "--filter=" + ":".join(f"{name}/in_{language}*" for name in chosen),
+               env=env, timeout=3600)
     failed, passed = done.reports("FAIL"), done.reports("PASS")
     problems = [report for name, report in failed.items() if name.startswith("sound.")]
     problems += [report for name, report in done.reports("SKIP").items()

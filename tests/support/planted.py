@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from support.building import ROOT
-from support.running import run
+from support.running import FOLDING, Run, run
 from support.runtimes import Variables
 from support.suites import example
 
@@ -49,6 +49,16 @@ BUGS = {
                                     "const int at = first;\n    if (at < end) STORE", "columns_257/pad_0/spread_1",
                                     r"row 0, column 64 to row 0, column 256; .* never written", "*/columns_257/*"),
 }
+# One for each example, since a second run has PoCL compile the kernels again for the cache.
+ALSO_FOLDED = ["no check of the row", "largest value not subtracted"]
+
+
+def assert_folding_hides_nothing(each: Run, folded: Run) -> None:
+    """The same cases fail, and each has its report or names one that has."""
+    in_full = {case for case, report in folded.reports("FAIL").items() if "replay: " in report}
+    alike = dict(re.findall(r"^FAIL (\S+) .*: like (\S+)$", folded.output, re.M))
+    assert (folded.code, in_full | alike.keys()) == (1, set(each.reports("FAIL"))), folded.output
+    assert alike and in_full >= set(alike.values()), folded.output
 
 
 def assert_caught(name: str, device: str, env: Variables) -> str:
@@ -62,7 +72,10 @@ def assert_caught(name: str, device: str, env: Variables) -> str:
         (Path(folder) / "kernels").mkdir()
         (Path(folder) / "kernels" / f"{bug.example}.cl").write_text(source.replace(bug.sound, bug.broken))
         cases = "*/tile_16/*" if bug.example == "gemm" else "*/type_float/*"
-        done = run(program, f"--device={device}", f"--filter={cases}", "--seed=1", env=env)
+        command = program, f"--device={device}", f"--filter={cases}", "--seed=1"
+        done = run(*command, env=env)
+        if name in ALSO_FOLDED:
+            assert_folding_hides_nothing(done, run(*command, env=env | FOLDING))
     failed = done.reports("FAIL")
     shown = [report for case, report in failed.items() if case.endswith(bug.shows_in)]
     assert done.code == 1 and len(shown) == 1, f"{name}:\n{done.output}"

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from support.building import BUILD, ROOT
 from support.runtimes import POCL, Variables
 
+# Failures as users see them, with those that are alike folded into one.
+FOLDING = {"GPUCHECK_EACH_FAILURE": "0"}
+
 
 class Counts(NamedTuple):
     passed: int = 0

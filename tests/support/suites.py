@@ -1,12 +1,12 @@
 """The two suites that run on every backend: tests/conformance and tests/broken."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from support.annotations import Expectation, expectation_of, holds_in_order
-from support.building import ROOT, compile_c, program
+from support.building import ROOT, compile_c, main_in_c, program
 from support.running import Run
 
 # What no OpenCL device runs of the conformance suite, and of the twins.
@@ -27,6 +27,11 @@ def broken(*flags: str) -> Path:
 
 def example(name: str, *flags: str) -> Path:
     return program(f"examples/{name}.c", *flags, "-lm")
+
+
+def joined(name: str, sources: Sequence[Path]) -> Path:
+    """One program of them all."""
+    return compile_c(name, [*sources, *main_in_c()], ["-DGPUC_IMPLEMENTED", "-DGPUC_HAS_MAIN", "-lm"])
 
 
 def examples() -> dict[str, Path]:

@@ -5,8 +5,8 @@ import unittest
 from support.hidden import assert_as_tabled
 from support.runtimes import OPENCL, POCL
 
-# Each stray access costs a worker, and the next one would have PoCL compile every kernel for the cache.
-FLAGS = ["--device=opencl", "--jobs=1", "--no-cache"]
+# No verdict here rests on the time limit, which a busy machine would reach under Oclgrind.
+FLAGS = ["--device=opencl", "--jobs=1", "--timeout=600"]
 # With its groups in reverse, that scan spins until gpucheck gives up on it, which takes seconds.
 NO_SPINNING = [*FLAGS, "--filter=-*/by_ticket_0"]
 SUB_GROUPS = ["sound.sub_groups/*"]

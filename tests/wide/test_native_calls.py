@@ -21,4 +21,4 @@ class NativeCalls(unittest.TestCase):
     def test_a_callback_that_fails_after_the_last_test(self) -> None:
         done = run(program("tests/programs/callbacks.c"), "--filter=late.*", "--quick", env=OPENCL["pocl7"] | {"LATE": "1"})
         self.assertEqual(done.code, 1, done.output)
-        self.assertIn("too late" if "FAIL" in done.output else "while no test was running", done.output)
+        self.assertIn("too late" if done.reports("FAIL") else "while no test was running", done.output)

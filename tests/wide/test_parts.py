@@ -91,7 +91,7 @@ class OneBackend(PartsCase):
         made = run("make", "slim", f"WITHOUT={' '.join(out)} WINDOWS")
         self.assertEqual(made.code, 0, made.output)
         header = ROOT / "build/slim/gpucheck.h"
-        for word in ["cuLaunchKernel", "amd_comgr", "zeInit", "windows.h", "==== src/parts/files/parse"]:
+        for word in ["cuDeviceGetCount", "amd_comgr", "zeInit", "windows.h", "==== src/parts/files/parse"]:
             self.assertIn(word, (ROOT / "gpucheck.h").read_text())
             self.assertNotIn(word, header.read_text())
         # A quoted include looks beside its file first.

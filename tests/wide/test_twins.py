@@ -13,8 +13,10 @@ class TwinsEverywhere(unittest.TestCase):
             with self.subTest(name):
                 # Clover lays a kernel's `local` arguments over its own arrays.
                 tests = "right.ids*" if name == "clover" else "right.*"
-                done = run(program("tests/programs/twins.c"), "--jobs=1", f"--filter={tests}:wrong.unset/1",
-                           env=OPENCL[name])
-                self.assertEqual(list(done.reports("FAIL")), ["wrong.unset/1"], done.output)
-                self.assertIn("what local memory held", done.output)
-                self.assertNotIn("as written", done.output)
+                # In one worker, the wrong kernel could find what the others' adverse runs left in local memory.
+                right, wrong = (run(program("tests/programs/twins.c"), "--jobs=1", f"--filter={chosen}", env=OPENCL[name])
+                                for chosen in (tests, "wrong.unset/1"))
+                right.assert_passed()
+                self.assertEqual(list(wrong.reports("FAIL")), ["wrong.unset/1"], wrong.output)
+                self.assertIn("what local memory held", wrong.output)
+                self.assertNotIn("as written", right.output + wrong.output)

@@ -1,4 +1,4 @@
-/* Grids. tests/quick/test_authors.py holds their names. */
+/* Grids. tests/wide/test_authors_on_pocl.py holds their names. */
 #include "gpucheck.h"
 
 #include <string.h>
