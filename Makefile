@@ -13,10 +13,10 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion
 LDLIBS ?= -ldl -lpthread
 PYTHON ?= python3
+COMPILE = $(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I.
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
 HEADERS := $(sort $(shell find include src backends -name '*.h'))
-EXAMPLES := $(patsubst %.c,build/%,$(sort $(wildcard examples/*.c)))
 
 .PHONY: all setup setup-all run test test-all test-gpu corpus fuzz conformance bench lint format check-header clean
 .PHONY: slim fuzz-npy install dist
@@ -44,14 +44,21 @@ check-header:
 # The implementation takes nearly all of a program's time to compile, so the examples share the gpucheck program's.
 build/implementation.o: cli/implementation.c gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. -c $< -o $@
+	$(COMPILE) -c $< -o $@
 
+LINK_EXAMPLE = $(COMPILE) -DGPUC_IMPLEMENTED $(filter %.c %.o,$^) $(LDFLAGS) $(LDLIBS) -lm -o $@
 build/examples/%: examples/%.c $(wildcard examples/accuracy/*.h) build/implementation.o
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. -DGPUC_IMPLEMENTED $(filter %.c %.o,$^) $(LDFLAGS) $(LDLIBS) -lm -o $@
+	$(LINK_EXAMPLE)
+
+# As one program the examples take half as long, since a driver's compiler is slow to start.
+build/examples/all: $(sort $(wildcard examples/*.c)) build/implementation.o
+	@mkdir -p $(@D)
+	$(COMPILE) -DGPUC_IMPLEMENTED -c packaging/main.c -o $@.o
+	$(LINK_EXAMPLE) -DGPUC_HAS_MAIN $@.o
 
 build/gpucheck: $(filter-out cli/implementation.c,$(wildcard cli/*)) build/implementation.o
-	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. $(filter %.c %.o,$^) $(LDFLAGS) $(LDLIBS) -o $@
+	$(COMPILE) $(filter %.c %.o,$^) $(LDFLAGS) $(LDLIBS) -o $@
 
 # One of its tests finds an include folder by __FILE__, which must hold from any working folder.
 build/conformance: $(wildcard tests/conformance/*.[ch] tests/conformance/kernels/*.h) gpucheck.h
@@ -91,8 +98,8 @@ setup:
 setup-all: setup
 	@sh scripts/setup-all.sh
 
-run: $(EXAMPLES) build/examples/accuracy/math build/gpucheck
-	@set -e; for example in $(EXAMPLES); do echo "== $$example"; $$example; done
+run: build/examples/all build/examples/accuracy/math build/gpucheck
+	build/examples/all
 	build/examples/accuracy/math --filter=float.sin:double.exp --inputs=100000
 	build/gpucheck $(wildcard examples/*.cl)
 
