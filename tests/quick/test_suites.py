@@ -1,16 +1,9 @@
-"""The examples, and a part of the two backend suites, on PoCL. The wide tests run all of both."""
+"""A part of the two backend suites, on PoCL. The wide tests run all of both."""
 
 import unittest
 
 from support.running import run
-from support.suites import NOT_OPENCL, assert_conforms, assert_twins_differ, broken, conformance, examples
-
-
-class Examples(unittest.TestCase):
-    def test_they_pass(self) -> None:
-        for name, path in examples().items():
-            with self.subTest(name):
-                assert_conforms(run(path, "--device=opencl"), ["empty_kernel.can_prefer_l1"])
+from support.suites import NOT_OPENCL, assert_conforms, assert_twins_differ, broken, conformance
 
 
 class Suites(unittest.TestCase):

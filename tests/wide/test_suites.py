@@ -1,4 +1,4 @@
-"""The conformance suite, the broken kernels and the library examples, on each OpenCL runtime."""
+"""The conformance suite and the broken kernels on each OpenCL runtime, and the examples on PoCL."""
 
 import unittest
 
@@ -6,7 +6,7 @@ from support.building import program
 from support.running import Counts, run
 from support.runtimes import OPENCL
 from support.suites import (NOT_OPENCL, assert_all_twins_differ, assert_conforms, assert_twins_differ, broken,
-                            conformance)
+                            conformance, examples)
 
 # The tests of both suites that need a capability.
 GLOBALS = ["*.globals_*", "*.global_*", "*.device_global_*"]
@@ -70,6 +70,13 @@ class Twins(unittest.TestCase):
     def test_comparisons_under_fast_math(self) -> None:
         done = run(broken("-O1", "-ffast-math"), *FLAGS, "--filter=*nan*:*infinity*:*.one_for_two/*:*.denormal_*")
         self.assertIn("nan_for_a_number", assert_twins_differ(done, []))
+
+
+class Examples(unittest.TestCase):
+    def test_each_passes_as_a_program_of_its_own(self) -> None:
+        for name, path in examples().items():
+            with self.subTest(name):
+                assert_conforms(run(path, "--device=opencl"), ["empty_kernel.can_prefer_l1"])
 
 
 class Library(unittest.TestCase):
