@@ -33,7 +33,9 @@ class Baselines(ReportCase):
 
     def test_a_test_that_never_ran_is_no_known_failure(self) -> None:
         for flag in "--in-process=0", "--in-process":
-            self.expect(self.against("a.x,Fail", "a.x@fail", flag, SCRIPTED_FAULT="context:refuse"), status=1, failed=1)
+            # A worker that is refused waits its turn until the time limit.
+            self.expect(self.against("a.x,Fail", "a.x@fail", flag, "--timeout=3", SCRIPTED_FAULT="context:refuse"),
+                        status=1, failed=1, says="not run: ")
 
     def test_expected_fail_allows_a_failure_or_a_crash(self) -> None:
         rows = "a.x,ExpectedFail\na.y,ExpectedFail\na.z,ExpectedFail\n"

@@ -16,10 +16,10 @@ class Faults(unittest.TestCase):
         readme = (ROOT / "README.md").read_text()
         source = Path(self.enterContext(tempfile.TemporaryDirectory())) / "scale.c"
         source.write_text(re.findall(r"^```c\n(.*?)^```", readme, re.M | re.S)[0].replace("gpuc_1d(N)", "gpuc_1d(976)"))
-        shown = re.findall(r"^    FAIL blas.scale .*\n((?:      .*\n)+?)      replay: ", readme, re.M)[0]
+        indent, shown = re.findall(r"^( *)FAIL blas.scale .*\n((?:\1  .*\n)+?)\1  replay: ", readme, re.M)[0]
         done = run(joined("scale", [source]), env=POCL | FOLDING)
         self.assertEqual((done.code, done.counts()), (1, Counts(failed=1)), done.output)
-        self.assertIn(re.sub("(?m)^    ", "", shown) + "  replay: ", done.output.replace(f"{source.parent}/", ""))
+        self.assertIn(re.sub(f"(?m)^{indent}", "", shown) + "  replay: ", done.output.replace(f"{source.parent}/", ""))
 
     def test_only_a_plain_run_sees_the_race(self) -> None:
         program = example("race", "-DFORGET_BARRIER")
