@@ -35,7 +35,8 @@ static void gpuc_cl_take_option(gpuc_cl_source *source, const char *word)
         if (!source->is_binary) gpuc_put_macro_line(&source->code, word);
     } else if (source->device->runtime.quirks & GPUC_CL_STICKY_WARNINGS &&
                gpuc_has_word("-w -Werror", word)) {
-        gpuc_work_around("did the work of -w and -Werror, since the driver keeps them for later builds");
+        if (word[1] == 'W')
+            gpuc_work_around("did the work of -Werror, since the driver keeps it for later builds");
         source->refuses_warnings = !gpuc_is_listed(&source->strings, "-w");
     } else {
         gpuc_text_printf(&source->options, " %s", word);

@@ -78,6 +78,9 @@ def assert_as_tabled(heading: str, flags: Sequence[str], env: Variables, languag
                      only: Sequence[str] = (), may_skip: Sequence[str] = ()) -> None:
     """Runs the column's faults and all sound kernels, or only the named pairs. `may_skip` has wildcards."""
     cells = {name: cell for name, cell in column(heading).items() if cell in ("yes", "no") and name in (only or [name])}
+    listed = run(hidden(), "--list").output
+    cells = {name: cell for name, cell in cells.items() if f"broken.{name}/in_{language}" in listed or cell == "yes"
+             and language == "opencl_c"}
     chosen = [f"broken.{name}" for name in cells] + [f"sound.{name}" for name in only or ["*"]]
     done = run(hidden(), *flags, "--verbose", "--filter=" + ":".join(f"{name}/in_{language}*" for name in chosen),
                env=env, timeout=3600)

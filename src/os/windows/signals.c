@@ -37,7 +37,9 @@ static LONG WINAPI gpuc_on_last_fault(EXCEPTION_POINTERS *fault)
     const EXCEPTION_RECORD *record = fault->ExceptionRecord;
     const bool has_address = record->ExceptionCode == EXCEPTION_ACCESS_VIOLATION;
     if (InterlockedExchange(&is_taken, 1)) Sleep(INFINITE);
-    gpuc_explain_fault(has_address ? (const void *)record->ExceptionInformation[1] : NULL);
+    /* After an overflow, there is too little stack left for the explanation. */
+    if (record->ExceptionCode != EXCEPTION_STACK_OVERFLOW)
+        gpuc_explain_fault(has_address ? (const void *)record->ExceptionInformation[1] : NULL);
     return gpuc_first_filter ? gpuc_first_filter(fault) : EXCEPTION_CONTINUE_SEARCH;
 }
 
