@@ -25,7 +25,7 @@
 #define GPUCHECK_H
 
 #define GPUCHECK_VERSION_MAJOR 0
-#define GPUCHECK_VERSION_MINOR 1
+#define GPUCHECK_VERSION_MINOR 2
 #define GPUCHECK_VERSION_PATCH 0
 /* The version as a string, such as "1.2.3". */
 #define GPUCHECK_VERSION \
@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3350472106 2223195"
+#define GPUC_CODE_SUM "1059095357 2223745"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2660,19 +2660,15 @@ const char *gpuc_path_name(const char *path)
     return name;
 }
 
-/* ==== src/os/alias.h ==== */
-/* Plain names for folders and scratch files, for drivers that take a path and nothing else. An alias holds no
- * space or quote, works in this process only, and leaves nothing behind when the process dies. */
+/* ==== src/os/output.h ==== */
+/* Takes what this process writes to standard output for a while, as a driver does for a kernel's printf. */
 
-typedef struct {
-    intptr_t handle;
-    char path[272];
-} gpuc_alias;
-
-/* These two return false on failure, with errno set. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
+/* Does nothing if it is under way. A failure leaves its reason in errno. */
+GPUC_INTERNAL bool gpuc_os_divert_output(void);
+/* Puts standard output back, writes there what was taken, and appends that to `taken`, which may be NULL. */
+GPUC_INTERNAL void gpuc_os_restore_output(gpuc_text *taken);
+/* The part of that which is safe after a crash, given NULL. */
+GPUC_INTERNAL void gpuc_os_pass_on_output(gpuc_text *taken);
 
 #if !defined(_WIN32)
 
@@ -2706,6 +2702,68 @@ GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
 GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
+
+#endif
+
+/* ==== src/os/output.c ==== */
+#ifdef _WIN32
+#include <io.h>
+#else
+#endif
+
+static FILE *gpuc_diverted_output;
+static int gpuc_usual_output;
+
+bool gpuc_os_divert_output(void)
+{
+    if (gpuc_diverted_output) return true;
+    fflush(stdout);
+    gpuc_diverted_output = gpuc_os_temporary_file();
+    if (!gpuc_diverted_output) return false;
+    gpuc_usual_output = GPUC_OS_PICK(dup, _dup)(1);
+    return gpuc_usual_output >= 0 &&
+           GPUC_OS_PICK(dup2, _dup2)(GPUC_OS_PICK(fileno, _fileno)(gpuc_diverted_output), 1) >= 0;
+}
+
+void gpuc_os_pass_on_output(gpuc_text *taken)
+{
+    if (!gpuc_diverted_output || gpuc_usual_output < 0) return;
+    GPUC_OS_PICK(dup2, _dup2)(gpuc_usual_output, 1);
+    const int file = GPUC_OS_PICK(fileno, _fileno)(gpuc_diverted_output);
+    char bytes[4096];
+    bool is_shown = true;
+    GPUC_OS_PICK(lseek, _lseek)(file, 0, SEEK_SET);
+    for (int64_t size; (size = GPUC_OS_PICK(read, _read)(file, bytes, sizeof bytes)) > 0;) {
+        is_shown = is_shown && GPUC_OS_PICK(write, _write)(1, bytes, (unsigned)size) == size;
+        gpuc_text_append(taken, bytes, (size_t)size);
+    }
+}
+
+void gpuc_os_restore_output(gpuc_text *taken)
+{
+    if (!gpuc_diverted_output) return;
+    fflush(stdout);
+    gpuc_os_pass_on_output(taken);
+    if (gpuc_usual_output >= 0) GPUC_OS_PICK(close, _close)(gpuc_usual_output);
+    fclose(gpuc_diverted_output);
+    gpuc_diverted_output = NULL;
+}
+
+/* ==== src/os/alias.h ==== */
+/* Plain names for folders and scratch files, for drivers that take a path and nothing else. An alias holds no
+ * space or quote, works in this process only, and leaves nothing behind when the process dies. */
+
+typedef struct {
+    intptr_t handle;
+    char path[272];
+} gpuc_alias;
+
+/* These two return false on failure, with errno set. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
+
+#if !defined(_WIN32)
 
 /* ==== src/os/posix/alias.c ==== */
 static bool gpuc_os_alias_descriptor(int descriptor, gpuc_alias *alias)
@@ -16499,8 +16557,16 @@ gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, voi
                                      GPUC_CL_MEM_OBJECT_IMAGE2D_ARRAY, GPUC_CL_MEM_OBJECT_IMAGE1D_BUFFER};
     const size_t depth = GPUC_MAX(desc->depth, 1),
                  layers = desc->shape == GPUC_SHAPE_1D_ARRAY ? desc->height : depth;
-    const gpuc_cl_image_desc native = {
-        types[desc->shape], desc->width, desc->height, depth, layers, 0, 0, 0, 0, desc->memory};
+    const gpuc_cl_image_desc native = {types[desc->shape],
+                                       desc->width,
+                                       desc->shape == GPUC_SHAPE_1D_ARRAY ? 1 : desc->height,
+                                       depth,
+                                       layers,
+                                       0,
+                                       0,
+                                       0,
+                                       0,
+                                       desc->memory};
     if (desc->shape != GPUC_SHAPE_2D && !owner->device->api.CreateImage) {
         log->print(log, "an image of this shape needs OpenCL 1.2\n");
         return GPUC_ABSENT;
@@ -18415,7 +18481,8 @@ static void gpuc_cl_take_option(gpuc_cl_source *source, const char *word)
         if (!source->is_binary) gpuc_put_macro_line(&source->code, word);
     } else if (source->device->runtime.quirks & GPUC_CL_STICKY_WARNINGS &&
                gpuc_has_word("-w -Werror", word)) {
-        gpuc_work_around("did the work of -w and -Werror, since the driver keeps them for later builds");
+        if (word[1] == 'W')
+            gpuc_work_around("did the work of -Werror, since the driver keeps it for later builds");
         source->refuses_warnings = !gpuc_is_listed(&source->strings, "-w");
     } else {
         gpuc_text_printf(&source->options, " %s", word);
@@ -29571,16 +29638,6 @@ gpuc_function gpuc_symbol(const char *name)
     return gpuc_impl_symbol(NULL, 0, name);
 }
 
-/* ==== src/os/output.h ==== */
-/* Takes what this process writes to standard output for a while, as a driver does for a kernel's printf. */
-
-/* Does nothing if it is under way. A failure leaves its reason in errno. */
-GPUC_INTERNAL bool gpuc_os_divert_output(void);
-/* Puts standard output back, writes there what was taken, and appends that to `taken`, which may be NULL. */
-GPUC_INTERNAL void gpuc_os_restore_output(gpuc_text *taken);
-/* The part of that which is safe after a crash, given NULL. */
-GPUC_INTERNAL void gpuc_os_pass_on_output(gpuc_text *taken);
-
 /* ==== src/kernel/printed.c ==== */
 static bool gpuc_program_checks_output, gpuc_is_watching_output;
 
@@ -30221,50 +30278,6 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 #else
 #error "gpucheck cannot set this processor's floating-point mode, which its verdicts depend on"
 #endif
-
-/* ==== src/os/output.c ==== */
-#ifdef _WIN32
-#include <io.h>
-#else
-#endif
-
-static FILE *gpuc_diverted_output;
-static int gpuc_usual_output;
-
-bool gpuc_os_divert_output(void)
-{
-    if (gpuc_diverted_output) return true;
-    fflush(stdout);
-    gpuc_diverted_output = gpuc_os_temporary_file();
-    if (!gpuc_diverted_output) return false;
-    gpuc_usual_output = GPUC_OS_PICK(dup, _dup)(1);
-    return gpuc_usual_output >= 0 &&
-           GPUC_OS_PICK(dup2, _dup2)(GPUC_OS_PICK(fileno, _fileno)(gpuc_diverted_output), 1) >= 0;
-}
-
-void gpuc_os_pass_on_output(gpuc_text *taken)
-{
-    if (!gpuc_diverted_output || gpuc_usual_output < 0) return;
-    GPUC_OS_PICK(dup2, _dup2)(gpuc_usual_output, 1);
-    const int file = GPUC_OS_PICK(fileno, _fileno)(gpuc_diverted_output);
-    char bytes[4096];
-    bool is_shown = true;
-    GPUC_OS_PICK(lseek, _lseek)(file, 0, SEEK_SET);
-    for (int64_t size; (size = GPUC_OS_PICK(read, _read)(file, bytes, sizeof bytes)) > 0;) {
-        is_shown = is_shown && GPUC_OS_PICK(write, _write)(1, bytes, (unsigned)size) == size;
-        gpuc_text_append(taken, bytes, (size_t)size);
-    }
-}
-
-void gpuc_os_restore_output(gpuc_text *taken)
-{
-    if (!gpuc_diverted_output) return;
-    fflush(stdout);
-    gpuc_os_pass_on_output(taken);
-    if (gpuc_usual_output >= 0) GPUC_OS_PICK(close, _close)(gpuc_usual_output);
-    fclose(gpuc_diverted_output);
-    gpuc_diverted_output = NULL;
-}
 
 /* ==== src/os/process.c ==== */
 #define GPUC_DEPTH_VARIABLE "GPUCHECK_WORKER_DEPTH"
@@ -31466,7 +31479,9 @@ static LONG WINAPI gpuc_on_last_fault(EXCEPTION_POINTERS *fault)
     const EXCEPTION_RECORD *record = fault->ExceptionRecord;
     const bool has_address = record->ExceptionCode == EXCEPTION_ACCESS_VIOLATION;
     if (InterlockedExchange(&is_taken, 1)) Sleep(INFINITE);
-    gpuc_explain_fault(has_address ? (const void *)record->ExceptionInformation[1] : NULL);
+    /* After an overflow, there is too little stack left for the explanation. */
+    if (record->ExceptionCode != EXCEPTION_STACK_OVERFLOW)
+        gpuc_explain_fault(has_address ? (const void *)record->ExceptionInformation[1] : NULL);
     return gpuc_first_filter ? gpuc_first_filter(fault) : EXCEPTION_CONTINUE_SEARCH;
 }
 

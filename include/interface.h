@@ -21,7 +21,7 @@
 #define GPUCHECK_H
 
 #define GPUCHECK_VERSION_MAJOR 0
-#define GPUCHECK_VERSION_MINOR 1
+#define GPUCHECK_VERSION_MINOR 2
 #define GPUCHECK_VERSION_PATCH 0
 /* The version as a string, such as "1.2.3". */
 #define GPUCHECK_VERSION \

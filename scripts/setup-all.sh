@@ -51,6 +51,7 @@ install_packages cmake meson llvm-15-tools perl bazel-bootstrap chromium
 
 # OpenCL
 install_packages ocl-icd-opencl-dev mesa-opencl-icd oclgrind libclblast-dev
+install_from_conda actionlint actionlint
 install_from_conda intel intel-opencl-rt
 install_from_conda pocl pocl-cpu=7.1
 

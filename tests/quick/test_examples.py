@@ -16,7 +16,7 @@ class Faults(unittest.TestCase):
         readme = (ROOT / "README.md").read_text()
         source = Path(self.enterContext(tempfile.TemporaryDirectory())) / "scale.c"
         source.write_text(re.findall(r"^```c\n(.*?)^```", readme, re.M | re.S)[0].replace("gpuc_1d(N)", "gpuc_1d(976)"))
-        indent, shown = re.findall(r"^( *)FAIL blas.scale .*\n((?:\1  .*\n)+?)\1  replay: ", readme, re.M)[0]
+        indent, shown = re.findall(r"^( *)FAIL blas.scale\w* .*\n((?:\1  .*\n)+?)\1  replay: ", readme, re.M)[0]
         done = run(joined("scale", [source]), env=POCL | FOLDING)
         self.assertEqual((done.code, done.counts()), (1, Counts(failed=1)), done.output)
         self.assertIn(re.sub(f"(?m)^{indent}", "", shown) + "  replay: ", done.output.replace(f"{source.parent}/", ""))
