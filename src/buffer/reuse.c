@@ -93,6 +93,16 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
+/* A loop may launch and check a large buffer part by part. A copy of it all in each round would make the time
+ * grow with its square, so the watch is put off. If a check then returns to a part, the test starts over. */
+static bool gpuc_may_put_off(const gpuc_running *test, const gpuc_storage *storage)
+{
+    enum { GPUC_MOST_WATCHED_PARTS = 16 };
+    return storage->history.new_parts > GPUC_MOST_WATCHED_PARTS &&
+           storage->history.seen.count < storage->count && !gpuc_is_small(storage) && !storage->native &&
+           !test->run.is_rerun && !test->reruns->runs_once;
+}
+
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
@@ -118,10 +128,15 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
 {
     gpuc_storage *storage = span->storage;
     gpuc_history *history = &storage->history;
+    const gpuc_index_run all = {0, storage->count};
+    if (history->last_kernel &&
+        (call->kernel != history->last_kernel || launch->place.line != storage->last_use.launch.place.line))
+        history->seen = all;
     if (history->checked) gpuc_end_watch(storage);
     if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
                                                 : gpuc_find_reuse(test, storage, launch) != NULL) {
-        storage->watch.since = *launch;
+        storage->watch.is_put_off = gpuc_may_put_off(test, storage);
+        if (!storage->watch.is_put_off) storage->watch.since = *launch;
         storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
     }
     history->checked = false;
@@ -343,6 +358,12 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         gpuc_drop_copies(&watch->copies);
     }
     const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
+    gpuc_index_run *seen = &storage->history.seen;
+    const bool is_new = reach.first >= seen->first + seen->count || reach.first + reach.count <= seen->first;
+    storage->history.new_parts = is_new ? storage->history.new_parts + 1 : 0;
+    gpuc_widen(seen, reach);
+    test->reruns->must_start_over |= watch->is_put_off && !is_new;
+    watch->is_put_off = false;
     const int64_t first = GPUC_MAX(reach.first, passed.first);
     const gpuc_index_run checked = {first,
                                     GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};

@@ -34,6 +34,8 @@ typedef struct {
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
+    gpuc_index_run seen; /* covers the elements that were checked, or all once two lines have launched it */
+    uint64_t new_parts;  /* how many checks in a row had none of those */
 } gpuc_history;
 
 /* What lay between a storage's guards at some time. */
@@ -53,6 +55,7 @@ typedef struct {
     gpuc_index_run unwritten;      /* the first element that kept its probe, and how many did */
     bool some_written;             /* some element lost its probe */
     bool may_idle;         /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
+    bool is_put_off;       /* there is no watch, though the launches call for one */
     size_t recheck_number; /* from 1 among the open rechecks; or 0 */
 } gpuc_watch;
 

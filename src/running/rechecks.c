@@ -94,7 +94,8 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
         if (test->skipped || test->outcome.unmet) return false;
         /* Keys count buffers and checks, so they shift if the first run did work that is done only once. */
         const gpuc_recheck *missed = gpuc_find_missed_poison(test);
-        if ((missed || reruns->storages != test->storages.count) && !test->muted && !reruns->started_over) {
+        reruns->must_start_over |= missed || reruns->storages != test->storages.count;
+        if (reruns->must_start_over && !test->muted && !reruns->started_over) {
             gpuc_drop_rechecks(reruns);
             reruns->started_over = true;
             *next = gpuc_describe_rerun(GPUC_RUN_AS_WRITTEN, 0);

@@ -22,7 +22,7 @@ typedef struct {
 struct gpuc_reruns {
     GPUC_LIST(gpuc_recheck) open; /* between runs, it is sorted by reason and key */
     size_t storages;              /* how many the run that raised them made */
-    bool started_over, failed;
+    bool must_start_over, started_over, failed;
     bool used_fresh_process, runs_once;
     bool risked_memory; /* a kernel that took probes for indices may have written anywhere */
 };

@@ -83,6 +83,27 @@ GPUC_TEST(rows, stray_and_freed)
     gpuc_free(check_rows(1, false));
 }
 
+/* fails: hold an earlier launch's result ... the first is at row 5 */
+GPUC_TEST(rows, one_is_checked_again_and_not_written)
+{
+    gpuc_buffer *y = GPUC_MATRIX(float, ROWS, COLUMNS, PITCH);
+    for (int64_t row = 0; row <= 20; row++) {
+        put(y, row % 20 * PITCH, COLUMNS, 2);
+        GPUC_EXPECT_EACH(gpuc_slice(y, (row < 20 ? row : 5) * COLUMNS, COLUMNS), i, 2);
+    }
+}
+
+/* fails: hold an earlier launch's result ... the first is at row 20 */
+GPUC_TEST(rows, one_was_written_before_the_loop)
+{
+    gpuc_buffer *y = GPUC_MATRIX(float, ROWS, COLUMNS, PITCH);
+    GPUC_LAUNCH(GPUC_KERNEL(kernels, "put"), gpuc_1d(COLUMNS), y, 20 * PITCH, 2.0f);
+    for (int64_t row = 0; row <= 20; row++) {
+        put(y, row % 20 * PITCH, COLUMNS, 2);
+        GPUC_EXPECT_EACH(gpuc_slice(y, row * COLUMNS, COLUMNS), i, 2);
+    }
+}
+
 static void check_natives(void)
 {
     for (int count = 0; count < ROWS; count++) {
