@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1059095357 2223745"
+#define GPUC_CODE_SUM "642007 2225918"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8790,7 +8790,7 @@ typedef struct {
     struct {
         void *handle, *waits;
         gpuc_cu_range range; /* swapped with the handles */
-        bool is_in_use, has_barriers;
+        bool is_in_use, has_barriers, is_cooperative;
     } twin;
     bool was_ever_changed;
     uint64_t runs; /* of tests, before this one */
@@ -10027,6 +10027,12 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
         return GPUC_BROKEN;
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
     if (status) return status;
+    /* All queues share the words. Another launch's waits do no harm, but its kind would make this one trap.
+     */
+    if (program->twin.is_cooperative != desc->cooperative &&
+        GPUC_CU_CALL(queue->driver, wait_for_device, (), log))
+        return GPUC_BROKEN;
+    program->twin.is_cooperative = desc->cooperative;
     const gpuc_cu_waits waits = gpuc_cu_plan_waits(desc, how, program->twin.has_barriers);
     return GPUC_CU_CALL(queue->driver, to_device, (program->twin.waits, &waits, sizeof waits, queue->stream),
                         log);
@@ -10124,7 +10130,7 @@ static const char gpuc_ptx_find_group[] =
     "ld.global.u32 gpuc_c, [gpuc_at+24];\n";
 
 /* Adds the warp's wait to the cycles in gpuc_c, and spins. A warp reads the clock as one, and so stays whole.
- * The sum is capped, since another queue's launch may change the words while they are read. */
+ * The sum is kept from going below 0, since another queue's launch may change the words while they are read. */
 static const char gpuc_ptx_wait[] =
     "ld.global.u32 gpuc_a, [gpuc_waits+8]; ld.global.u32 gpuc_b, [gpuc_waits+12];\n"
     "mad.lo.s32 gpuc_a, gpuc_warp, gpuc_b, gpuc_a; add.s32 gpuc_c, gpuc_c, gpuc_a; max.s32 gpuc_c, gpuc_c, 0;\n"
@@ -19919,6 +19925,8 @@ typedef struct {
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
+    gpuc_index_run seen; /* covers the elements that were checked, or all once two lines have launched it */
+    uint64_t new_parts;  /* how many checks in a row had none of those */
 } gpuc_history;
 
 /* What lay between a storage's guards at some time. */
@@ -19938,6 +19946,7 @@ typedef struct {
     gpuc_index_run unwritten;      /* the first element that kept its probe, and how many did */
     bool some_written;             /* some element lost its probe */
     bool may_idle;         /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
+    bool is_put_off;       /* there is no watch, though the launches call for one */
     size_t recheck_number; /* from 1 among the open rechecks; or 0 */
 } gpuc_watch;
 
@@ -20150,7 +20159,7 @@ typedef struct {
 struct gpuc_reruns {
     GPUC_LIST(gpuc_recheck) open; /* between runs, it is sorted by reason and key */
     size_t storages;              /* how many the run that raised them made */
-    bool started_over, failed;
+    bool must_start_over, started_over, failed;
     bool used_fresh_process, runs_once;
     bool risked_memory; /* a kernel that took probes for indices may have written anywhere */
 };
@@ -22488,6 +22497,16 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
+/* A loop may launch and check a large buffer part by part. A copy of it all in each round would make the time
+ * grow with its square, so the watch is put off. If a check then returns to a part, the test starts over. */
+static bool gpuc_may_put_off(const gpuc_running *test, const gpuc_storage *storage)
+{
+    enum { GPUC_MOST_WATCHED_PARTS = 16 };
+    return storage->history.new_parts > GPUC_MOST_WATCHED_PARTS &&
+           storage->history.seen.count < storage->count && !gpuc_is_small(storage) && !storage->native &&
+           !test->run.is_rerun && !test->reruns->runs_once;
+}
+
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
@@ -22513,10 +22532,15 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
 {
     gpuc_storage *storage = span->storage;
     gpuc_history *history = &storage->history;
+    const gpuc_index_run all = {0, storage->count};
+    if (history->last_kernel &&
+        (call->kernel != history->last_kernel || launch->place.line != storage->last_use.launch.place.line))
+        history->seen = all;
     if (history->checked) gpuc_end_watch(storage);
     if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
                                                 : gpuc_find_reuse(test, storage, launch) != NULL) {
-        storage->watch.since = *launch;
+        storage->watch.is_put_off = gpuc_may_put_off(test, storage);
+        if (!storage->watch.is_put_off) storage->watch.since = *launch;
         storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
     }
     history->checked = false;
@@ -22738,6 +22762,12 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         gpuc_drop_copies(&watch->copies);
     }
     const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
+    gpuc_index_run *seen = &storage->history.seen;
+    const bool is_new = reach.first >= seen->first + seen->count || reach.first + reach.count <= seen->first;
+    storage->history.new_parts = is_new ? storage->history.new_parts + 1 : 0;
+    gpuc_widen(seen, reach);
+    test->reruns->must_start_over |= watch->is_put_off && !is_new;
+    watch->is_put_off = false;
     const int64_t first = GPUC_MAX(reach.first, passed.first);
     const gpuc_index_run checked = {first,
                                     GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};
@@ -28002,10 +28032,13 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
     gpuc_session *session = context->session;
     const uint32_t wanted = gpuc_conditions(session) & relevant;
     const bool holds = wanted & GPUC_ADVERSE_ORDER && kernel->held_launches++ < GPUC_MOST_HELD_LAUNCHES;
+    /* A backend may have one setting for all queues, so every disturbed launch of a run fills, or none. */
+    const bool fills =
+        (holds || wanted & GPUC_ADVERSE_LOCAL) && gpuc_conditions(session) & GPUC_ADVERSE_LOCAL;
     const gpuc_disturbance none = GPUC_ZEROED,
                            how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
-                                  session->adversity.round == GPUC_ROUND_HIGH,
-                                  (wanted & GPUC_ADVERSE_LOCAL) != 0, gpuc_local_bytes(session)};
+                                  session->adversity.round == GPUC_ROUND_HIGH, fills,
+                                  gpuc_local_bytes(session)};
     if (GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &how)) {
         gpuc_mark_useful(session, relevant, relevant);
         if (!wanted) return false;
@@ -43567,7 +43600,8 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
         if (test->skipped || test->outcome.unmet) return false;
         /* Keys count buffers and checks, so they shift if the first run did work that is done only once. */
         const gpuc_recheck *missed = gpuc_find_missed_poison(test);
-        if ((missed || reruns->storages != test->storages.count) && !test->muted && !reruns->started_over) {
+        reruns->must_start_over |= missed || reruns->storages != test->storages.count;
+        if (reruns->must_start_over && !test->muted && !reruns->started_over) {
             gpuc_drop_rechecks(reruns);
             reruns->started_over = true;
             *next = gpuc_describe_rerun(GPUC_RUN_AS_WRITTEN, 0);

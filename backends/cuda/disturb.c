@@ -97,6 +97,12 @@ static gpuc_status gpuc_cu_disturb_kernel(const gpuc_cu_queue *queue, gpuc_cu_ke
         return GPUC_BROKEN;
     const gpuc_status status = program->twin.waits ? gpuc_cu_use_twin(program, true, log) : GPUC_REJECTED;
     if (status) return status;
+    /* All queues share the words. Another launch's waits do no harm, but its kind would make this one trap.
+     */
+    if (program->twin.is_cooperative != desc->cooperative &&
+        GPUC_CU_CALL(queue->driver, wait_for_device, (), log))
+        return GPUC_BROKEN;
+    program->twin.is_cooperative = desc->cooperative;
     const gpuc_cu_waits waits = gpuc_cu_plan_waits(desc, how, program->twin.has_barriers);
     return GPUC_CU_CALL(queue->driver, to_device, (program->twin.waits, &waits, sizeof waits, queue->stream),
                         log);

@@ -58,7 +58,7 @@ static const char gpuc_ptx_find_group[] =
     "ld.global.u32 gpuc_c, [gpuc_at+24];\n";
 
 /* Adds the warp's wait to the cycles in gpuc_c, and spins. A warp reads the clock as one, and so stays whole.
- * The sum is capped, since another queue's launch may change the words while they are read. */
+ * The sum is kept from going below 0, since another queue's launch may change the words while they are read. */
 static const char gpuc_ptx_wait[] =
     "ld.global.u32 gpuc_a, [gpuc_waits+8]; ld.global.u32 gpuc_b, [gpuc_waits+12];\n"
     "mad.lo.s32 gpuc_a, gpuc_warp, gpuc_b, gpuc_a; add.s32 gpuc_c, gpuc_c, gpuc_a; max.s32 gpuc_c, gpuc_c, 0;\n"

@@ -26,7 +26,7 @@ typedef struct {
     struct {
         void *handle, *waits;
         gpuc_cu_range range; /* swapped with the handles */
-        bool is_in_use, has_barriers;
+        bool is_in_use, has_barriers, is_cooperative;
     } twin;
     bool was_ever_changed;
     uint64_t runs; /* of tests, before this one */

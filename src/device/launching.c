@@ -108,10 +108,13 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
     gpuc_session *session = context->session;
     const uint32_t wanted = gpuc_conditions(session) & relevant;
     const bool holds = wanted & GPUC_ADVERSE_ORDER && kernel->held_launches++ < GPUC_MOST_HELD_LAUNCHES;
+    /* A backend may have one setting for all queues, so every disturbed launch of a run fills, or none. */
+    const bool fills =
+        (holds || wanted & GPUC_ADVERSE_LOCAL) && gpuc_conditions(session) & GPUC_ADVERSE_LOCAL;
     const gpuc_disturbance none = GPUC_ZEROED,
                            how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
-                                  session->adversity.round == GPUC_ROUND_HIGH,
-                                  (wanted & GPUC_ADVERSE_LOCAL) != 0, gpuc_local_bytes(session)};
+                                  session->adversity.round == GPUC_ROUND_HIGH, fills,
+                                  gpuc_local_bytes(session)};
     if (GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &how)) {
         gpuc_mark_useful(session, relevant, relevant);
         if (!wanted) return false;

@@ -81,7 +81,7 @@ class CudaCpp(OnDevice):
                                  "wrong.unset_shared_memory_in_a_cubin": "what local memory held",
                                  "wrong.just_past_a_shared_array": "writes just past the end",
                                  "wrong.race_after_a_long_loop": "order of work-items"})
-        self.assertEqual(done.counts().passed, 15, done.output)
+        self.assertEqual(done.counts().passed, 16, done.output)
         self.assertNotIn("ran a kernel as written", done.output)
 
     def test_conforms(self) -> None:

@@ -87,6 +87,24 @@ GPUC_TEST(right, adopted)
     reverse(adopted, 40, true);
 }
 
+/* Allowing races lets the two queues run at once, while both kernels still get their shared memory filled. */
+GPUC_TEST(right, cooperative_beside_a_plain_launch)
+{
+    enum { ROUNDS = 300 };
+    GPUC_ALLOW_RACES();
+    gpuc_queue *first = gpuc_current_queue(), *second = gpuc_new_queue();
+    gpuc_buffer *y = GPUC_BUFFER(int, 512);
+    GPUC_FILL(y, i, 0);
+    gpuc_sync();
+    for (int round = 0; round < ROUNDS; round++) {
+        gpuc_use_queue(first);
+        GPUC_LAUNCH(GPUC_KERNEL(code, "shared_grid"), gpuc_cooperative(groups(4, 128)), y);
+        gpuc_use_queue(second);
+        GPUC_LAUNCH(GPUC_KERNEL(code, "zero"), groups(4, 32), gpuc_local(32768));
+    }
+    GPUC_EXPECT_EACH(y, i, ROUNDS);
+}
+
 GPUC_TEST(wrong, not_cooperative)
 {
     reverse(GPUC_KERNEL(code, "whole_grid"), 40, false);

@@ -56,6 +56,14 @@ __global__ void whole_grid(int *x, int *y)
     y[grid.thread_rank()] = x[grid.size() - 1 - grid.thread_rank()];
 }
 
+__global__ void shared_grid(int *y)
+{
+    __shared__ volatile int one;
+    one = 1;
+    cg::this_grid().sync();
+    y[cg::this_grid().thread_rank()] += one;
+}
+
 template <bool Syncs> __global__ void neighbours(int *y)
 {
     __shared__ int own[64];
