@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "642007 2225918"
+#define GPUC_CODE_SUM "1330069082 2226099"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8491,9 +8491,9 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
 /* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
 
-/* Sets the pointees from a list of C++ types, if it has one for each parameter. Returns where the list ends.
- */
-GPUC_INTERNAL const char *gpuc_cu_set_pointees(gpuc_code_kernel *kernel, const char *types);
+/* Sets the parameters' type names and pointees from a list of C++ types, if it has one for each. Returns
+ * where the list ends. */
+GPUC_INTERNAL const char *gpuc_cu_set_types(gpuc_code_kernel *kernel, const char *types);
 
 /* What any working compiler takes. */
 #define GPUC_CU_TRIAL "__global__ void empty() {}\n"
@@ -10450,12 +10450,14 @@ void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from)
         gpuc_code_add_parameter(to, from->parameters.items[i], from->pointees.items[i]);
 }
 
-const char *gpuc_cu_set_pointees(gpuc_code_kernel *kernel, const char *types)
+const char *gpuc_cu_set_types(gpuc_code_kernel *kernel, const char *types)
 {
     gpuc_code_kernel typed = GPUC_ZEROED;
     const char *end = gpuc_read_cpp_types(types, &typed);
-    for (size_t i = 0; typed.pointees.count == kernel->pointees.count && i < typed.pointees.count; i++)
+    for (size_t i = 0; typed.pointees.count == kernel->pointees.count && i < typed.pointees.count; i++) {
         kernel->pointees.items[i] = typed.pointees.items[i];
+        kernel->parameters.items[i].type = typed.parameters.items[i].type;
+    }
     gpuc_code_free_parameters(&typed);
     return end;
 }
@@ -10576,7 +10578,7 @@ static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gp
         gpuc_text whole = GPUC_ZEROED;
         gpuc_demangle(code_info->kernels.items[i].symbol, &whole, NULL);
         at = strchr(whole.data, '(');
-        if (at) at = gpuc_cu_set_pointees(probed, at + 1);
+        if (at) at = gpuc_cu_set_types(probed, at + 1);
         if (at && gpuc_skip_prefix(&at, ")*, ")) gpuc_text_append(name, at, strlen(at) - 1);
         gpuc_text_free(&whole);
         return true;
@@ -10837,7 +10839,7 @@ gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_info *in
 
     gpuc_text types = GPUC_ZEROED;
     if (!kernel->declared.is_declared && gpuc_demangle(kernel->symbol, NULL, &types))
-        gpuc_cu_set_pointees(&kernel->declared, gpuc_text_string(&types));
+        gpuc_cu_set_types(&kernel->declared, gpuc_text_string(&types));
     gpuc_text_free(&types);
     gpuc_code_describe(&kernel->declared, info);
     info->max_group_items = (uint32_t)values[0];
@@ -24914,6 +24916,7 @@ const char *gpuc_read_cpp_types(const char *types, gpuc_code_kernel *kernel)
         gpuc_drop_qualifiers(&type);
         const gpuc_cpp_type *known = gpuc_cpp_type_named(type.data);
         gpuc_parameter parameter = {known->kind, known->size, NULL, NULL};
+        if (known->kind) parameter.type = known->name;
         gpuc_pointee pointee = GPUC_ZEROED;
         const bool is_void = strcmp(type.data, "void") == 0;
         if (gpuc_ends_with(type.data, "*")) {
@@ -28755,7 +28758,7 @@ static void gpuc_resize_integer(gpuc_arg *argument, const gpuc_parameter *parame
     const size_t from = argument->element.size, to = parameter->size;
     if (!gpuc_is_integer_for_integer(argument, parameter) || !from || from == to || !to || to > 8) return;
     const char *type = parameter->type ? parameter->type : "?";
-    const bool is_signed = gpuc_has_word("char short int long", type),
+    const bool is_signed = gpuc_has_word("char short int long", type) || gpuc_starts_with(type, "signed"),
                is_unsigned =
                    gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
     const bool is_negative = (argument->element.type - GPUC_TYPE_I8) % 2 == 0 &&

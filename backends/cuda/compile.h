@@ -46,9 +46,9 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
 /* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
 
-/* Sets the pointees from a list of C++ types, if it has one for each parameter. Returns where the list ends.
- */
-GPUC_INTERNAL const char *gpuc_cu_set_pointees(gpuc_code_kernel *kernel, const char *types);
+/* Sets the parameters' type names and pointees from a list of C++ types, if it has one for each. Returns
+ * where the list ends. */
+GPUC_INTERNAL const char *gpuc_cu_set_types(gpuc_code_kernel *kernel, const char *types);
 
 /* What any working compiler takes. */
 #define GPUC_CU_TRIAL "__global__ void empty() {}\n"

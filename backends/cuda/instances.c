@@ -18,12 +18,14 @@ void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from)
         gpuc_code_add_parameter(to, from->parameters.items[i], from->pointees.items[i]);
 }
 
-const char *gpuc_cu_set_pointees(gpuc_code_kernel *kernel, const char *types)
+const char *gpuc_cu_set_types(gpuc_code_kernel *kernel, const char *types)
 {
     gpuc_code_kernel typed = GPUC_ZEROED;
     const char *end = gpuc_read_cpp_types(types, &typed);
-    for (size_t i = 0; typed.pointees.count == kernel->pointees.count && i < typed.pointees.count; i++)
+    for (size_t i = 0; typed.pointees.count == kernel->pointees.count && i < typed.pointees.count; i++) {
         kernel->pointees.items[i] = typed.pointees.items[i];
+        kernel->parameters.items[i].type = typed.parameters.items[i].type;
+    }
     gpuc_code_free_parameters(&typed);
     return end;
 }
@@ -144,7 +146,7 @@ static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gp
         gpuc_text whole = GPUC_ZEROED;
         gpuc_demangle(code_info->kernels.items[i].symbol, &whole, NULL);
         at = strchr(whole.data, '(');
-        if (at) at = gpuc_cu_set_pointees(probed, at + 1);
+        if (at) at = gpuc_cu_set_types(probed, at + 1);
         if (at && gpuc_skip_prefix(&at, ")*, ")) gpuc_text_append(name, at, strlen(at) - 1);
         gpuc_text_free(&whole);
         return true;

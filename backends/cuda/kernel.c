@@ -83,7 +83,7 @@ gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_info *in
 
     gpuc_text types = GPUC_ZEROED;
     if (!kernel->declared.is_declared && gpuc_demangle(kernel->symbol, NULL, &types))
-        gpuc_cu_set_pointees(&kernel->declared, gpuc_text_string(&types));
+        gpuc_cu_set_types(&kernel->declared, gpuc_text_string(&types));
     gpuc_text_free(&types);
     gpuc_code_describe(&kernel->declared, info);
     info->max_group_items = (uint32_t)values[0];

@@ -281,6 +281,7 @@ const char *gpuc_read_cpp_types(const char *types, gpuc_code_kernel *kernel)
         gpuc_drop_qualifiers(&type);
         const gpuc_cpp_type *known = gpuc_cpp_type_named(type.data);
         gpuc_parameter parameter = {known->kind, known->size, NULL, NULL};
+        if (known->kind) parameter.type = known->name;
         gpuc_pointee pointee = GPUC_ZEROED;
         const bool is_void = strcmp(type.data, "void") == 0;
         if (gpuc_ends_with(type.data, "*")) {

@@ -85,7 +85,7 @@ static void gpuc_resize_integer(gpuc_arg *argument, const gpuc_parameter *parame
     const size_t from = argument->element.size, to = parameter->size;
     if (!gpuc_is_integer_for_integer(argument, parameter) || !from || from == to || !to || to > 8) return;
     const char *type = parameter->type ? parameter->type : "?";
-    const bool is_signed = gpuc_has_word("char short int long", type),
+    const bool is_signed = gpuc_has_word("char short int long", type) || gpuc_starts_with(type, "signed"),
                is_unsigned =
                    gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
     const bool is_negative = (argument->element.type - GPUC_TYPE_I8) % 2 == 0 &&

@@ -15,6 +15,8 @@ ARGUMENTS = {
 OPENCL_C = {f"wrong.opencl_{name}": words for name, words in ARGUMENTS.items()}
 CPP = {f"wrong.cpp_{name}": words for name, words in ARGUMENTS.items()} | {
     "wrong.cpp_template_argument": "it needs a real number of 4 bytes",
+    "wrong.cpp_too_large_for_a_short": "cannot hold: 40000",
+    "wrong.cpp_negative_for_unsigned": "cannot hold: -1",
     "wrong.cpp_overloaded": "_Z4twinPi",
     "wrong.cpp_offset": "only OpenCL C has a global offset",
     "wrong.cpp_tall_grid": "70000 groups in y",

@@ -16,6 +16,7 @@ GPUC_SOURCE_CUDA(cpp, "typedef float real;\n"
                       "extern \"C\" __global__ void put(float *out, real value) { *out = value; }\n"
                       "__global__ void take(triple t) {}\n"
                       "template <class T> __global__ void any(T *out, T value) { *out = value; }\n"
+                      "extern \"C\" __global__ void narrow(float *out, short value) { *out = value; }\n"
                       "__global__ void twin(int *) {}\n"
                       "__global__ void twin(float *) {}\n"
                       "__global__ void stray(float *out, unsigned long long far) { out[far] = 1; }\n");
@@ -48,6 +49,8 @@ GPUC_SOURCE(slow, "kernel void spin(global float *out, uint steps) {\n"
 WRONG_ARGUMENTS(opencl)
 WRONG_ARGUMENTS(cpp)
 WRONG(cpp_template_argument, cpp, "any<float>", gpuc_1d(1), out, 1.0)
+WRONG(cpp_too_large_for_a_short, cpp, "narrow", gpuc_1d(1), out, 40000)
+WRONG(cpp_negative_for_unsigned, cpp, "stray", gpuc_1d(1), out, -1)
 WRONG(cpp_overloaded, cpp, "twin", gpuc_1d(1), out)
 WRONG(cpp_offset, cpp, "put", gpuc_offset(gpuc_1d(1), 1, 0, 0), out, 1.0f)
 WRONG(cpp_tall_grid, cpp, "put", gpuc_group(gpuc_2d(1, 70000), 1, 1, 1), out, 1.0f)
