@@ -11,7 +11,7 @@
 
 /* An entry's first facts. Each later one is a digit that picks a list of the program, and an item of it. */
 enum { GPUC_CL_SALT_FACT, GPUC_CL_STANDARD_FACT, GPUC_CL_ALL_NAMED_FACT, GPUC_CL_FIRST_LISTED_FACT };
-/* Stands in place of the binary if the driver has crashed while exporting it. */
+/* Stands in place of the binary while a worker exports it, and for good if that worker dies. */
 #define GPUC_CL_NEVER_EXPORT "no export"
 
 static void gpuc_cl_add_data_folders(const gpuc_cl_device *device)
@@ -94,19 +94,17 @@ static gpuc_status gpuc_cl_build_entry(const gpuc_cl_program *program, gpuc_cach
     gpuc_cl_source source = program->source;
     snprintf(source.salt.option, sizeof source.salt.option, "%s", entry->facts.items[GPUC_CL_SALT_FACT]);
     gpuc_text refusal = GPUC_ZEROED;
-    const bool has_crashed = size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) == 0;
-    if (has_crashed)
-        gpuc_work_around("built a program from source, since the driver crashed while making its binary");
+    const bool has_binary = size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) != 0;
     const gpuc_status status =
-        size && !has_crashed ? gpuc_cl_build_export(&source, &entry->code, native, log)
-                             : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
-                                               gpuc_text_string(&variables->suffix), native, &refusal, log);
+        has_binary ? gpuc_cl_build_export(&source, &entry->code, native, log)
+                   : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
+                                     gpuc_text_string(&variables->suffix), native, &refusal, log);
     gpuc_text_free(&refusal);
     if (status == GPUC_OK && !size) return gpuc_cl_save_entry(program, entry, *native, false, log);
     if (status != GPUC_REJECTED) return status;
     gpuc_work_around("built a program from source again, since the driver refused what it had made or taken");
     log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
-               size ? "a binary" : "a program");
+               has_binary ? "a binary" : "a program");
     gpuc_cache_close(entry, NULL, NULL);
     return GPUC_OK;
 }
