@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1330069082 2226099"
+#define GPUC_CODE_SUM "2185483946 2225578"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15629,7 +15629,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_l
 
 /* An entry's first facts. Each later one is a digit that picks a list of the program, and an item of it. */
 enum { GPUC_CL_SALT_FACT, GPUC_CL_STANDARD_FACT, GPUC_CL_ALL_NAMED_FACT, GPUC_CL_FIRST_LISTED_FACT };
-/* Stands in place of the binary if the driver has crashed while exporting it. */
+/* Stands in place of the binary while a worker exports it, and for good if that worker dies. */
 #define GPUC_CL_NEVER_EXPORT "no export"
 
 static void gpuc_cl_add_data_folders(const gpuc_cl_device *device)
@@ -15712,19 +15712,17 @@ static gpuc_status gpuc_cl_build_entry(const gpuc_cl_program *program, gpuc_cach
     gpuc_cl_source source = program->source;
     snprintf(source.salt.option, sizeof source.salt.option, "%s", entry->facts.items[GPUC_CL_SALT_FACT]);
     gpuc_text refusal = GPUC_ZEROED;
-    const bool has_crashed = size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) == 0;
-    if (has_crashed)
-        gpuc_work_around("built a program from source, since the driver crashed while making its binary");
+    const bool has_binary = size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) != 0;
     const gpuc_status status =
-        size && !has_crashed ? gpuc_cl_build_export(&source, &entry->code, native, log)
-                             : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
-                                               gpuc_text_string(&variables->suffix), native, &refusal, log);
+        has_binary ? gpuc_cl_build_export(&source, &entry->code, native, log)
+                   : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
+                                     gpuc_text_string(&variables->suffix), native, &refusal, log);
     gpuc_text_free(&refusal);
     if (status == GPUC_OK && !size) return gpuc_cl_save_entry(program, entry, *native, false, log);
     if (status != GPUC_REJECTED) return status;
     gpuc_work_around("built a program from source again, since the driver refused what it had made or taken");
     log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
-               size ? "a binary" : "a program");
+               has_binary ? "a binary" : "a program");
     gpuc_cache_close(entry, NULL, NULL);
     return GPUC_OK;
 }
@@ -16565,16 +16563,8 @@ gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, voi
                                      GPUC_CL_MEM_OBJECT_IMAGE2D_ARRAY, GPUC_CL_MEM_OBJECT_IMAGE1D_BUFFER};
     const size_t depth = GPUC_MAX(desc->depth, 1),
                  layers = desc->shape == GPUC_SHAPE_1D_ARRAY ? desc->height : depth;
-    const gpuc_cl_image_desc native = {types[desc->shape],
-                                       desc->width,
-                                       desc->shape == GPUC_SHAPE_1D_ARRAY ? 1 : desc->height,
-                                       depth,
-                                       layers,
-                                       0,
-                                       0,
-                                       0,
-                                       0,
-                                       desc->memory};
+    const gpuc_cl_image_desc native = {
+        types[desc->shape], desc->width, desc->height, depth, layers, 0, 0, 0, 0, desc->memory};
     if (desc->shape != GPUC_SHAPE_2D && !owner->device->api.CreateImage) {
         log->print(log, "an image of this shape needs OpenCL 1.2\n");
         return GPUC_ABSENT;

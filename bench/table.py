@@ -141,12 +141,13 @@ def score() -> None:
     def choose(suite: str, *tests: str) -> str:
         return "--filter=" + ":".join(f"{suite}.{test}/in_cuda_cpp" for test in tests)
 
-    def finds(tool: str, chosen: str) -> bool:
+    def finds(tool: str, chosen: str) -> str:
+        """The tool's report, or nothing if it has no finding."""
         output = call(under(tool, program, chosen), False)
         summary = re.search(r"^=+ (?:ERROR|RACECHECK) SUMMARY: (\d+)", output, re.M)
         if not summary or not re.search("^(PASS|FAIL) ", output, re.M):
             sys.exit(f"{tool} did not run {chosen}:\n{output[-2000:]}")
-        return summary[1] != "0"
+        return "" if summary[1] == "0" else output
 
     call([program, DEVICE, choose("sound", *names)])
     ours = set(re.findall(r"^FAIL broken\.(\w+)", call([program, DEVICE, choose("broken", *names)], False), re.M))
@@ -158,8 +159,9 @@ def score() -> None:
     for name in names:
         print(f"| `{name}` | {'yes' if name in ours else 'no'} | {theirs[name] or 'no'} |")
     print(f"| Of {len(names)} | {len(ours)} | {sum(map(bool, theirs.values()))} |\n", flush=True)
-    if any(alarm.result() for alarm in alarms.values()):
-        sys.exit("compute-sanitizer found a fault in a sound twin")
+    for tool, alarm in alarms.items():
+        if alarm.result():
+            sys.exit(f"{tool} found a fault in a sound twin:\n{alarm.result()[:4000]}")
 
 
 TORCH = """

@@ -211,16 +211,8 @@ gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, voi
                                      GPUC_CL_MEM_OBJECT_IMAGE2D_ARRAY, GPUC_CL_MEM_OBJECT_IMAGE1D_BUFFER};
     const size_t depth = GPUC_MAX(desc->depth, 1),
                  layers = desc->shape == GPUC_SHAPE_1D_ARRAY ? desc->height : depth;
-    const gpuc_cl_image_desc native = {types[desc->shape],
-                                       desc->width,
-                                       desc->shape == GPUC_SHAPE_1D_ARRAY ? 1 : desc->height,
-                                       depth,
-                                       layers,
-                                       0,
-                                       0,
-                                       0,
-                                       0,
-                                       desc->memory};
+    const gpuc_cl_image_desc native = {
+        types[desc->shape], desc->width, desc->height, depth, layers, 0, 0, 0, 0, desc->memory};
     if (desc->shape != GPUC_SHAPE_2D && !owner->device->api.CreateImage) {
         log->print(log, "an image of this shape needs OpenCL 1.2\n");
         return GPUC_ABSENT;

@@ -19,5 +19,6 @@ class Nvidia(unittest.TestCase):
         suite = driver_suite(*cuda.HEADERS)
         device = re.findall(r"^(opencl:\d+) +NVIDIA", run(suite, "--list-devices", env={}).output, re.M)[0]
         faults = {"gated.user_event_is_set_only_once": "returned success, not CL_INVALID_OPERATION",
+                  "images.array_of_rows": "clEnqueueCopyBufferToImage: CL_INVALID_VALUE",
                   "printing.formats_strings_widths_and_vectors": "item 00420,42"}
         assert_conforms(run(suite, f"--device={device}", env={}), ["cuda.*", "spirv.*"], faults)

@@ -23,6 +23,7 @@ class CudaCpp(unittest.TestCase):
 class ComputeSanitizer(unittest.TestCase):
     def test_its_score(self) -> None:
         done = run(sys.executable, "bench/table.py", "--gpu", "score", env={})
+        self.assertEqual(done.code, 0, done.output)
         found = {name: "no" if tools == "no" else "yes"
                  for name, tools in re.findall(r"^\| `(\w+)` \| \w+ \| (.*) \|$", done.output, re.M)}
         tabled = {name: cell for name, cell in column("compute-sanitizer").items() if cell in ("yes", "no")}

@@ -130,6 +130,7 @@ TWINS(last_group_joins_early)
     gpuc_buffer *finished = GPUC_BUFFER(uint32_t, 1), *sum = GPUC_BUFFER(uint32_t, 1);
     GPUC_FILL_RANDOM(x, 0, UINT32_MAX);
     GPUC_FILL(finished, i, 0);
+    if (!bug) GPUC_FILL(parts, i, 0); /* initcheck counts an atomic exchange as a read */
     const uint32_t *in = GPUC_READ(uint32_t, x);
     uint32_t want = 0;
     for (int i = 0; i < COUNT; i++)
