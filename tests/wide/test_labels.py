@@ -91,9 +91,9 @@ class Libraries(ScriptedCase):
 class Modes(unittest.TestCase):
     def test_the_summary_names_a_workaround_once_and_verbatim_has_none(self) -> None:
         flags, env = (f"--library=opencl={faulty_driver('A_')}", "--device=opencl", "--filter=sound.*"), {"A_NO_BINARIES": "1"}
-        runs = [run(program(SOURCE), *flags, "--repeat=2", "--isolate", env=POCL | env) for _ in range(2)]
-        self.assertEqual(len(re.findall("^note: a workaround on opencl:0: .*since the driver refused", runs[1].output, re.M)), 1,
-                         runs[1].output)
+        # The first process compiles. The others take turns to make a binary, and to have it refused.
+        output = run(program(SOURCE), *flags, "--repeat=5", "--isolate", "--jobs=1", env=POCL | env).output
+        self.assertEqual(len(re.findall("^note: a workaround on opencl:0: .*since the driver refused", output, re.M)), 1, output)
         self.assertNotIn("workaround", run(program(SOURCE), *flags, "--verbatim", env=POCL | env).output)
 
     def test_verbatim_can_be_set_in_the_source(self) -> None:
