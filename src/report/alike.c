@@ -66,7 +66,7 @@ static uint64_t gpuc_hash_gist(uint64_t key, const char *text)
     return key;
 }
 
-/* Notes count in full, since one may name a case's own drawn sizes or saved files. */
+/* Notes count in full, since one may name a case's own drawn sizes or saved files. A build error's do not. */
 static uint64_t gpuc_failure_key(const gpuc_test_result *result, bool *is_build_error)
 {
     uint64_t key = gpuc_hash_string((uint64_t)result->verdict, gpuc_result_place(result));
@@ -74,6 +74,7 @@ static uint64_t gpuc_failure_key(const gpuc_test_result *result, bool *is_build_
         const char *text = result->messages.items[i].text, *log = gpuc_build_log_in(text);
         const bool is_note = result->messages.items[i].verdict < GPUC_VERDICT_FAILED;
         if (!is_note) *is_build_error = log && i == 0;
+        if (is_note && *is_build_error) continue;
         key = is_note || log ? gpuc_hash_string(key, is_note ? text : log) : gpuc_hash_gist(key, text);
     }
     return key;

@@ -13,3 +13,8 @@ GPUC_TEST(typo, alone)
 {
     GPUC_KERNEL(typo, "k", "-DVALUE=one -DUNUSED");
 }
+
+GPUC_TEST_GRID(typo, at_drawn_sizes, "n = any 1..9")
+{
+    GPUC_KERNEL(typo, "k", "-DVALUE=one");
+}

@@ -52,7 +52,7 @@ class Alike(ReportCase):
 
     def test_each_build_error_is_printed_once(self) -> None:
         done = run(program("tests/programs/unbuilt.c"), "--device=opencl", env=POCL | FOLDING)
-        self.expect(done, status=1, failed=7,
+        self.expect(done, status=1, failed=8,
                     says="FAIL typo.alone on opencl:0: the same build error as typo.in_a_grid/value_one/n_1\n")
         self.assertEqual(re.findall(r"undeclared identifier '(\w+)'", done.output), ["one", "two"])
         self.assertEqual(re.findall(r"all 3 cases with (\w+) failed", done.output), ["value_one", "value_two"])
