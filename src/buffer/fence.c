@@ -12,7 +12,7 @@ static int64_t gpuc_distance_outside(const gpuc_storage *storage, const void *ad
     return offset < 0 ? offset : past < 0 ? 0 : past - past % size + GPUC_MIN(size, INT64_MAX - past);
 }
 
-bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)
+uint64_t gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)
 {
     /* No backend's fences are wider. The nearest buffer is the likeliest, even in another's fence. */
     uint64_t nearest = UINT64_C(1) << (sizeof address > 4 ? 34 : 18);
@@ -25,9 +25,9 @@ bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *add
         nearest = bytes;
         hit = storage;
     }
-    if (!hit || nearest == 0) return false;
+    if (!hit || nearest == 0) return 0;
     gpuc_put_storage_name(to, hit);
     gpuc_text_printf(to, " was read or written %" PRIu64 " byte%s %s", nearest, nearest == 1 ? "" : "s",
                      (uintptr_t)address < hit->fenced_at ? "before its start" : "past its end");
-    return true;
+    return nearest;
 }

@@ -4,8 +4,8 @@
 
 #include "src/buffer/storage.h"
 
-/* If the address is in some buffer's fence, appends such as "x was read or written 4 bytes past its end". A
- * dying worker's signal handler calls it, so it takes no lock and leaves the device alone. */
-GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
+/* If the address is in some buffer's fence, appends such as "x was read or written 4 bytes past its end" and
+ * returns those bytes, else 0. A signal handler calls it, so it takes no lock and leaves the device alone. */
+GPUC_INTERNAL uint64_t gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
 
 #endif

@@ -8,13 +8,15 @@
 enum {
     GPUC_ALL_CONDITIONS = 0xff,
     GPUC_ORDER_CONDITIONS = GPUC_ADVERSE_ITEMS | GPUC_ADVERSE_GROUPS | GPUC_ADVERSE_QUEUES,
-    GPUC_MOST_FENCED_SINGLY = 32
+    GPUC_MOST_FENCED_SINGLY = 32,
+    GPUC_LIKELY_PADDING = 4096 /* a write that is this near has damaged a guard in the first run */
 };
 
 /* The stages of a round. Those after the first are reached only through a failure. */
 enum { GPUC_STAGE_ALL, GPUC_STAGE_REPEAT, GPUC_STAGE_PLACEMENT, GPUC_STAGE_UNCHANGED, GPUC_STAGE_ONE_FENCE };
 
 #define GPUC_IF_RACE_IS_MEANT "\nif that is meant, say so with GPUC_ALLOW_RACES()"
+#define GPUC_IF_PADDING "\nif the kernel reads padding on purpose, say so with gpuc_allow_overread"
 #define GPUC_IF_SIDE_EFFECTS "\nif the body has side effects, start it with GPUC_RUN_ONCE()"
 
 static const struct {
@@ -260,33 +262,32 @@ static void gpuc_put_fenced_buffer(gpuc_text *to, const gpuc_running *test)
                      adversity->round == GPUC_ROUND_HIGH ? "past its end" : "before its start");
 }
 
-static void gpuc_report_fence(gpuc_running *test, gpuc_text *report)
+static void gpuc_report_fence(gpuc_running *test, gpuc_text *report, uint64_t distance)
 {
     if (test->last_launch.number) {
-        gpuc_text_put(report, ", by ");
-        gpuc_put_launch(report, &test->last_launch);
+        gpuc_text_printf(report, ", by launch %llu, of %s", (unsigned long long)test->last_launch.number,
+                         test->last_launch.kernel);
         test->place = test->last_launch.place;
     }
     if (test->native)
         gpuc_text_printf(report, ", %sthrough a native handle", test->last_launch.number ? "or " : "");
     test->cause = NULL;
     test->muted = false;
-    gpuc_fail(
-        test, "%s%s", report->data,
-        gpuc_opt_out(test, "\nif the kernel reads padding on purpose, say so with gpuc_allow_overread"));
+    gpuc_fail(test, "%s%s", report->data,
+              gpuc_opt_out(test, distance <= GPUC_LIKELY_PADDING ? GPUC_IF_PADDING : ""));
 }
 
 bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *test, const void *address)
 {
     if (!test->session || !(test->session->adversity.conditions & GPUC_ADVERSE_FENCES)) return false;
     gpuc_text report = GPUC_ZEROED;
-    const bool touched = address ? gpuc_put_fence_hit(&report, test, address)
-                                 : gpuc_device_fault(test->session) == GPUC_FAULT_UNMAPPED;
-    if (!touched) return false;
+    const uint64_t distance = address ? gpuc_put_fence_hit(&report, test, address) : 0;
+    if (address ? !distance : gpuc_device_fault(test->session) != GPUC_FAULT_UNMAPPED) return false;
     if (!address) gpuc_put_fenced_buffer(&report, test);
     search->step.ending = GPUC_RUN_TOUCHED_FENCE;
     /* Runs with no other condition wait for each launch, and so know which one it was. */
-    if (search->step.stage > GPUC_STAGE_PLACEMENT && !test->reported) gpuc_report_fence(test, &report);
+    if (search->step.stage > GPUC_STAGE_PLACEMENT && !test->reported)
+        gpuc_report_fence(test, &report, distance);
     if (address) gpuc_send_step(search, test->session);
     if (address && test->execution->conditions & GPUC_UNSUPERVISED) fprintf(stderr, "%s\n", report.data);
     gpuc_text_free(&report);

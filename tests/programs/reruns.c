@@ -78,19 +78,25 @@ GPUC_TEST(side_effects, with_no_launch)
     GPUC_EXPECT_EQ(gpuc_count(GPUC_BUFFER(int, 3)), 3 + runs++);
 }
 
-/* fails: x was read or written ... past its end, by launch 1, of twice at */
+/* fails: x was read or written ... past its end, by launch 1, of twice */
 GPUC_TEST(stray, after)
 {
     launch_and_check(1);
 }
 
-/* fails: x was read or written ... before its start, by launch 1, of twice at */
+/* fails: x was read or written ... past its end */
+GPUC_TEST(stray, far_after)
+{
+    launch_and_check(2000);
+}
+
+/* fails: x was read or written ... before its start, by launch 1, of twice */
 GPUC_TEST(stray, before)
 {
     launch_and_check(-1);
 }
 
-/* fails: x was read or written 4 bytes past its end, by launch 1, of aligned at */
+/* fails: x was read or written 4 bytes past its end, by launch 1, of aligned */
 GPUC_TEST(stray, beside_a_buffer_that_must_be_aligned)
 {
     gpuc_buffer *x = GPUC_BUFFER(int, 4), *y = GPUC_BUFFER(int, 1);

@@ -16,7 +16,7 @@ class Reruns(unittest.TestCase):
         assert_as_annotated(run(program(RERUNS)), RERUNS)
 
     def test_quick_makes_none(self) -> None:
-        self.assertEqual(run(program(RERUNS), "--quick").counts(), Counts(passed=10))
+        self.assertEqual(run(program(RERUNS), "--quick").counts(), Counts(passed=11))
 
     def test_output_and_notes_come_once(self) -> None:
         output = run(program(RERUNS), "--filter=shown.*", "--verbose").output

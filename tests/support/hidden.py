@@ -12,7 +12,7 @@ from support.suites import sources_of
 
 PAGE = ROOT / "docs" / "guarantees.md"
 
-LAUNCH = r", by launch 1, of \w+ at \S+\.c:\d+"
+LAUNCH = r", by launch 1, of \w+"
 ITEMS = "order of work-items in a group: look for a missing barrier"
 GROUPS = "order of work-groups"
 LOCAL = "what local memory held"

@@ -25,6 +25,13 @@ class FenceReports(unittest.TestCase):
         self.assertIn("past its end", done.output)
         self.assertNotIn("bug report", done.output)
 
+    def test_only_a_near_access_may_be_padding_and_the_place_stands_once(self) -> None:
+        for test, is_near in ("stray.after", True), ("stray.far_after", False):
+            done = run(program("tests/programs/reruns.c"), f"--filter={test}", env=OPENCL["pocl"])
+            self.assertIn("past its end", done.output)
+            self.assertEqual("gpuc_allow_overread" in done.output, is_near, done.output)
+            self.assertEqual(done.output.count("reruns.c:"), 1, done.output)
+
     def test_a_declarative_test_is_not_told_to_opt_out(self) -> None:
         file = scratch_folder(self) / "stray.cl"
         file.write_text(STRAY)
