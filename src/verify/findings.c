@@ -285,6 +285,7 @@ void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *d
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&writer, "\nworst at ", &findings->worst);
     if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
-        !desc->all_got && gpuc_may_be_rounding(rule, &desc->tolerance, &findings->worst))
+        !desc->all_got && (findings->some_not_zero || result->mismatches == 1) &&
+        gpuc_may_be_rounding(rule, &desc->tolerance, &findings->worst))
         gpuc_tell_what_would_pass(&writer);
 }

@@ -123,6 +123,15 @@ GPUC_HOST_TEST(report, worst_integer)
     GPUC_EXPECT(!strstr(done.report, "never written"));
 }
 
+GPUC_HOST_TEST(report, missing_results_are_no_rounding)
+{
+    memset(bytes, 0, sizeof bytes);
+    memset(other_bytes, 1, sizeof other_bytes);
+    const outcome done = COMPARE(bytes, other_bytes, gpuc_equal());
+    EXPECT_SAYS(done, "are all zeros");
+    GPUC_EXPECT(!strstr(done.report, "would have passed"));
+}
+
 GPUC_HOST_TEST(report, zeros_and_strides)
 {
     make_right();
