@@ -29,7 +29,7 @@ def write(name: str, text: str) -> Path:
 
 @functools.cache
 def manual_program() -> Path:
-    sources = [write("main.c", MAIN)]
+    sources, others = [write("main.c", MAIN)], []
     for page, found in BLOCKS.items():
         parts = []
         for language, words, text, line in found:
@@ -38,12 +38,14 @@ def manual_program() -> Path:
             if words == ("body",):
                 parts.append(f"void fragment_{len(sources)}_{line}(void) {{\n{text}}}\n")
             elif words and "." in words[0]:
-                write(words[0], text)
+                others.append(write(words[0], text))
             else:
                 parts.append(text.replace("#define GPUCHECK_MAIN\n", ""))
         if parts:
             opening = '#include "gpucheck.h"\n#pragma GCC diagnostic ignored "-Wunused-variable"\n'
             sources.append(write(f"{page.stem}.c", opening + "\n".join(parts)))
+    for stale in {path for path in FOLDER.rglob("*") if path.is_file()} - {*sources, *others}:
+        stale.unlink()
     return compile_c("manual", sources, ["-lm"])
 
 
