@@ -2164,7 +2164,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2185483946 2225578"
+#define GPUC_CODE_SUM "1308008766 2226006"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -21097,9 +21097,9 @@ void gpuc_impl_expect_buffer(const char *file, int line, gpuc_buffer *got, const
 /* ==== src/buffer/fence.h ==== */
 /* Buffers that touch unmapped memory, so that a stray access faults. */
 
-/* If the address is in some buffer's fence, appends such as "x was read or written 4 bytes past its end". A
- * dying worker's signal handler calls it, so it takes no lock and leaves the device alone. */
-GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
+/* If the address is in some buffer's fence, appends such as "x was read or written 4 bytes past its end" and
+ * returns those bytes, else 0. A signal handler calls it, so it takes no lock and leaves the device alone. */
+GPUC_INTERNAL uint64_t gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
 
 /* ==== src/buffer/fence.c ==== */
 /* How many bytes lie from the storage to the address, the far end of the element there included. Negative
@@ -21112,7 +21112,7 @@ static int64_t gpuc_distance_outside(const gpuc_storage *storage, const void *ad
     return offset < 0 ? offset : past < 0 ? 0 : past - past % size + GPUC_MIN(size, INT64_MAX - past);
 }
 
-bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)
+uint64_t gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)
 {
     /* No backend's fences are wider. The nearest buffer is the likeliest, even in another's fence. */
     uint64_t nearest = UINT64_C(1) << (sizeof address > 4 ? 34 : 18);
@@ -21125,11 +21125,11 @@ bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *add
         nearest = bytes;
         hit = storage;
     }
-    if (!hit || nearest == 0) return false;
+    if (!hit || nearest == 0) return 0;
     gpuc_put_storage_name(to, hit);
     gpuc_text_printf(to, " was read or written %" PRIu64 " byte%s %s", nearest, nearest == 1 ? "" : "s",
                      (uintptr_t)address < hit->fenced_at ? "before its start" : "past its end");
-    return true;
+    return nearest;
 }
 
 /* ==== src/buffer/fill.h ==== */
@@ -35632,7 +35632,7 @@ static uint64_t gpuc_hash_gist(uint64_t key, const char *text)
     return key;
 }
 
-/* Notes count in full, since one may name a case's own drawn sizes or saved files. */
+/* Notes count in full, since one may name a case's own drawn sizes or saved files. A build error's do not. */
 static uint64_t gpuc_failure_key(const gpuc_test_result *result, bool *is_build_error)
 {
     uint64_t key = gpuc_hash_string((uint64_t)result->verdict, gpuc_result_place(result));
@@ -35640,6 +35640,7 @@ static uint64_t gpuc_failure_key(const gpuc_test_result *result, bool *is_build_
         const char *text = result->messages.items[i].text, *log = gpuc_build_log_in(text);
         const bool is_note = result->messages.items[i].verdict < GPUC_VERDICT_FAILED;
         if (!is_note) *is_build_error = log && i == 0;
+        if (is_note && *is_build_error) continue;
         key = is_note || log ? gpuc_hash_string(key, is_note ? text : log) : gpuc_hash_gist(key, text);
     }
     return key;
@@ -44138,13 +44139,15 @@ GPUC_INTERNAL bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *
 enum {
     GPUC_ALL_CONDITIONS = 0xff,
     GPUC_ORDER_CONDITIONS = GPUC_ADVERSE_ITEMS | GPUC_ADVERSE_GROUPS | GPUC_ADVERSE_QUEUES,
-    GPUC_MOST_FENCED_SINGLY = 32
+    GPUC_MOST_FENCED_SINGLY = 32,
+    GPUC_LIKELY_PADDING = 4096 /* a write that is this near has damaged a guard in the first run */
 };
 
 /* The stages of a round. Those after the first are reached only through a failure. */
 enum { GPUC_STAGE_ALL, GPUC_STAGE_REPEAT, GPUC_STAGE_PLACEMENT, GPUC_STAGE_UNCHANGED, GPUC_STAGE_ONE_FENCE };
 
 #define GPUC_IF_RACE_IS_MEANT "\nif that is meant, say so with GPUC_ALLOW_RACES()"
+#define GPUC_IF_PADDING "\nif the kernel reads padding on purpose, say so with gpuc_allow_overread"
 #define GPUC_IF_SIDE_EFFECTS "\nif the body has side effects, start it with GPUC_RUN_ONCE()"
 
 static const struct {
@@ -44390,33 +44393,32 @@ static void gpuc_put_fenced_buffer(gpuc_text *to, const gpuc_running *test)
                      adversity->round == GPUC_ROUND_HIGH ? "past its end" : "before its start");
 }
 
-static void gpuc_report_fence(gpuc_running *test, gpuc_text *report)
+static void gpuc_report_fence(gpuc_running *test, gpuc_text *report, uint64_t distance)
 {
     if (test->last_launch.number) {
-        gpuc_text_put(report, ", by ");
-        gpuc_put_launch(report, &test->last_launch);
+        gpuc_text_printf(report, ", by launch %llu, of %s", (unsigned long long)test->last_launch.number,
+                         test->last_launch.kernel);
         test->place = test->last_launch.place;
     }
     if (test->native)
         gpuc_text_printf(report, ", %sthrough a native handle", test->last_launch.number ? "or " : "");
     test->cause = NULL;
     test->muted = false;
-    gpuc_fail(
-        test, "%s%s", report->data,
-        gpuc_opt_out(test, "\nif the kernel reads padding on purpose, say so with gpuc_allow_overread"));
+    gpuc_fail(test, "%s%s", report->data,
+              gpuc_opt_out(test, distance <= GPUC_LIKELY_PADDING ? GPUC_IF_PADDING : ""));
 }
 
 bool gpuc_notice_fence(gpuc_adverse_search *search, gpuc_running *test, const void *address)
 {
     if (!test->session || !(test->session->adversity.conditions & GPUC_ADVERSE_FENCES)) return false;
     gpuc_text report = GPUC_ZEROED;
-    const bool touched = address ? gpuc_put_fence_hit(&report, test, address)
-                                 : gpuc_device_fault(test->session) == GPUC_FAULT_UNMAPPED;
-    if (!touched) return false;
+    const uint64_t distance = address ? gpuc_put_fence_hit(&report, test, address) : 0;
+    if (address ? !distance : gpuc_device_fault(test->session) != GPUC_FAULT_UNMAPPED) return false;
     if (!address) gpuc_put_fenced_buffer(&report, test);
     search->step.ending = GPUC_RUN_TOUCHED_FENCE;
     /* Runs with no other condition wait for each launch, and so know which one it was. */
-    if (search->step.stage > GPUC_STAGE_PLACEMENT && !test->reported) gpuc_report_fence(test, &report);
+    if (search->step.stage > GPUC_STAGE_PLACEMENT && !test->reported)
+        gpuc_report_fence(test, &report, distance);
     if (address) gpuc_send_step(search, test->session);
     if (address && test->execution->conditions & GPUC_UNSUPERVISED) fprintf(stderr, "%s\n", report.data);
     gpuc_text_free(&report);
@@ -45710,7 +45712,8 @@ void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *d
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&writer, "\nworst at ", &findings->worst);
     if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
-        !desc->all_got && gpuc_may_be_rounding(rule, &desc->tolerance, &findings->worst))
+        !desc->all_got && (findings->some_not_zero || result->mismatches == 1) &&
+        gpuc_may_be_rounding(rule, &desc->tolerance, &findings->worst))
         gpuc_tell_what_would_pass(&writer);
 }
 
