@@ -103,8 +103,7 @@ typedef enum {
     GPUC_IMPL_NO_GUARDS = 1 << 0,
     GPUC_IMPL_HOST_VISIBLE = 1 << 1,  /* in shared memory */
     GPUC_IMPL_LOOSE_PADDING = 1 << 2, /* a kernel may write between the rows, as storing a float3 does */
-    GPUC_IMPL_STAGED =
-        1 << 3 /* kernels get no memory that gpucheck places: an image, a global, or the test's own */
+    GPUC_IMPL_STAGED = 1 << 3         /* an image, a global, or the test's own: gpucheck does not place it */
 } gpuc_impl_buffer_flag;
 
 GPUC_API gpuc_buffer *gpuc_impl_buffer(const char *file, int line, gpuc_element element, int64_t count,
@@ -124,8 +123,6 @@ GPUC_API gpuc_buffer *gpuc_impl_image_of(const char *file, int line, gpuc_elemen
 #define GPUC_IMPL_IMAGE(shape, type, channels, channel_type, width, height, depth)                \
     gpuc_impl_image_of(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_SHAPE_##shape, \
                        GPUC_IMPL_WHOLE(width), GPUC_IMPL_WHOLE(height), GPUC_IMPL_WHOLE(depth))
-#define gpuc_impl_image(file, line, element, channels, channel_type, width, height) \
-    gpuc_impl_image_of(file, line, element, channels, channel_type, GPUC_SHAPE_2D, width, height, 1)
 
 /* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text);

@@ -53,7 +53,6 @@ struct gpuc_cl_context {
 /* As gpuc_cl_make_context, for a simulator. */
 GPUC_INTERNAL gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_check_fault_log(gpuc_cl_context *context, gpuc_log *log);
-GPUC_INTERNAL void gpuc_cl_excuse_races(bool are_excused);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
                                                   void **memory, void **address, gpuc_log *log);

@@ -154,9 +154,8 @@ gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, 
 /* Where a region starts, if its handle is an address; else NULL. */
 static char *gpuc_cl_address_of(const gpuc_cl_queue *queue, gpuc_region region)
 {
-    const bool is_address =
-        gpuc_cl_adopted_index(queue->context, region.memory) < queue->context->adopted.count;
-    return is_address ? (char *)region.memory + region.offset : NULL;
+    if (gpuc_cl_adopted_index(queue->context, region.memory) == queue->context->adopted.count) return NULL;
+    return (char *)region.memory + region.offset;
 }
 
 gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)

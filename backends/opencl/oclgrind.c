@@ -8,13 +8,6 @@
 
 enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
 
-static bool gpuc_cl_races_are_excused;
-
-void gpuc_cl_excuse_races(bool are_excused)
-{
-    gpuc_cl_races_are_excused = are_excused;
-}
-
 /* It reads its variables as each context is made. Its check for uninitialised values stays off, since that
  * crashes or cries wolf on many sound kernels. Races that are excused count against its limit too. */
 gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
@@ -63,7 +56,7 @@ gpuc_status gpuc_cl_check_fault_log(gpuc_cl_context *context, gpuc_log *log)
     while (shown.size <= GPUC_CL_FAULT_BYTES_SHOWN && gpuc_cl_read_log_line(file, &line)) {
         /* Only the first line of an entry has no indent. */
         if (!strchr("\t\r\n", *line.data))
-            is_excused = gpuc_cl_races_are_excused && strstr(line.data, " data race at ");
+            is_excused = context->device->excuses_races && strstr(line.data, " data race at ");
         if (!is_excused) gpuc_text_put(&shown, line.data);
     }
     context->fault_log_read = ftell(file);

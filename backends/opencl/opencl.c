@@ -21,15 +21,15 @@ static void gpuc_cl_use_cache(void *driver, uint32_t device, const gpuc_cache_sc
     ((gpuc_cl_driver *)driver)->items[device].cache = *scope;
 }
 
-static void gpuc_cl_allow_races(void *context GPUC_IMPL_MAYBE_UNUSED)
+static void gpuc_cl_allow_races(void *context)
 {
-    gpuc_cl_excuse_races(true);
+    ((gpuc_cl_context *)context)->device->excuses_races = true;
 }
 
-static void gpuc_cl_end_test(void *context GPUC_IMPL_MAYBE_UNUSED)
+static void gpuc_cl_end_test(void *context)
 {
-    gpuc_cl_stop_sharing_variables();
-    gpuc_cl_excuse_races(false);
+    gpuc_cl_device *device = ((gpuc_cl_context *)context)->device;
+    device->excuses_races = device->shares_variables = false;
 }
 
 static gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
@@ -68,8 +68,8 @@ static gpuc_status gpuc_cl_fill_program(gpuc_cl_program *program, const gpuc_pro
         status = gpuc_cl_open_source(source, program->device, program->context->native, &plain, log);
     gpuc_text_free(&rest);
     GPUC_CL_TRY(status);
-    source->desc.options =
-        gpuc_add_word(&source->strings, desc->options); /* the cache's key needs them all */
+    /* The cache's key must hold the constants too. */
+    source->desc.options = gpuc_add_word(&source->strings, desc->options);
     if (source->constants.count && !program->device->api.SetProgramSpecializationConstant) {
         log->print(log, "specialization constants need OpenCL 2.2\n");
         return GPUC_ABSENT;

@@ -81,9 +81,6 @@ GPUC_INTERNAL gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *progr
 GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
 /* Adds a wrapper for each kernel to `prefix` and `suffix`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
-/* Makes wrappers share variables until the test ends, and logs a note. */
-GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
-GPUC_INTERNAL void gpuc_cl_stop_sharing_variables(void);
 /* Queues the kernel's wrapper, on which the user's arguments are already set. */
 GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                               const gpuc_launch_desc *desc, gpuc_log *log);

@@ -298,7 +298,10 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);
-    gpuc_cl_share_variables(log);
+    if (!own->device->shares_variables)
+        log->print(log, "this PoCL gives each kernel its own copy of a program's variables. For GPUC_GLOBAL, "
+                        "gpucheck emulates shared ones from here on, which an application would not have\n");
+    own->device->shares_variables = true;
     const size_t current = GPUC_CL_CURRENT * (size_t)variables->part_bytes;
     const gpuc_region kept = {variables->state, current + gpuc_cl_state_offset(variables, index),
                               region.bytes};

@@ -109,21 +109,6 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     return GPUC_OK;
 }
 
-static bool gpuc_cl_test_holds_global;
-
-void gpuc_cl_share_variables(gpuc_log *log)
-{
-    if (!gpuc_cl_test_holds_global)
-        log->print(log, "this PoCL gives each kernel its own copy of a program's variables. For GPUC_GLOBAL, "
-                        "gpucheck emulates shared ones from here on, which an application would not have\n");
-    gpuc_cl_test_holds_global = true;
-}
-
-void gpuc_cl_stop_sharing_variables(void)
-{
-    gpuc_cl_test_holds_global = false;
-}
-
 gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                 const gpuc_launch_desc *desc, gpuc_log *log)
 {
@@ -140,8 +125,8 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
     gpuc_work_around(
         "ran kernels through wrappers, since the driver gives each its own program-scope variables");
     const gpuc_cl_variables *variables = &kernel->program->variables;
-    const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
-    const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
+    const gpuc_cl_move *moves = queue->device->shares_variables ? shared : apart;
+    const size_t count = moves == shared ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
     for (size_t i = 0; i < count; i++) {
         const gpuc_launch_argument extra[] = {
             {GPUC_PASS_MEMORY, variables->state, NULL, 0},

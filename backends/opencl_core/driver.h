@@ -16,7 +16,9 @@ typedef struct {
     void *id;
     int32_t error; /* of the last GPUC_CL_CREATE */
     gpuc_cache_scope cache;
-    bool compiler_works; /* it has built the trial program under `first_standard` */
+    bool compiler_works;   /* it has built the trial program under `first_standard` */
+    bool excuses_races;    /* until the test ends */
+    bool shares_variables; /* likewise, once it holds a GPUC_GLOBAL: see opencl/wrappers.c */
 
     /* The rest is set by gpuc_cl_examine. */
     bool examined;

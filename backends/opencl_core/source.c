@@ -66,7 +66,6 @@ gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, 
     source->desc.code = *GPUC_PUSH(char *, source->strings) = gpuc_copy_bytes(desc->code, desc->size);
     source->desc.options = gpuc_add_word(&source->strings, desc->options);
     if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
-    if (gpuc_is_verbatim()) return GPUC_OK;
     if (!gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log)) return GPUC_BROKEN;
     if (source->headers.count)
         gpuc_work_around("gave the driver copies of headers, since it looks in the working folder first");

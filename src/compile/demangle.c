@@ -309,7 +309,7 @@ bool gpuc_symbol_has_name(const char *symbol, const char *name)
 {
     gpuc_text plain = GPUC_ZEROED;
     gpuc_skip_prefix(&name, "::");
-    gpuc_demangle_name(symbol, &plain);
+    gpuc_demangle(symbol, &plain, NULL);
     const bool same = strcmp(symbol, name) == 0 || gpuc_same_but_for_spaces(gpuc_text_string(&plain), name);
     gpuc_text_free(&plain);
     return same;

@@ -53,11 +53,10 @@ gpuc_status gpuc_take_spec_constants(const char *options, gpuc_spec_constants *c
         if (!gpuc_skip_prefix(&fields, "--spec-const=")) {
             gpuc_text_append(rest, options, (size_t)(end - options));
         } else if (!gpuc_read_spec_constant(fields, end, GPUC_PUSH(gpuc_spec_constant, *constants))) {
-            log->print(
-                log,
-                "%.*s is not --spec-const=ID:TYPE:VALUE, with a value that fits i1, i8, i16, i32, i64, "
-                "f32 or f64\n",
-                (int)(end - word), word);
+            log->print(log,
+                       "%.*s is not --spec-const=ID:TYPE:VALUE, "
+                       "with a value that fits i1, i8, i16, i32, i64, f32 or f64\n",
+                       (int)(end - word), word);
             return GPUC_REJECTED;
         }
         options = end;

@@ -2,7 +2,6 @@
 #ifndef GPUC_DEVICE_ADVERSITY_H
 #define GPUC_DEVICE_ADVERSITY_H
 
-#include "include/backend.h"
 #include "src/base/compiler.h"
 
 typedef enum {
@@ -42,10 +41,5 @@ typedef struct {
     uint32_t useful[GPUC_ROUND_COUNT]; /* the conditions that could show something in each round */
     bool misaligned;                   /* a fence has left a buffer less aligned than usual */
 } gpuc_adverse_findings;
-
-struct gpuc_session;
-
-/* Why the device is broken, if a kernel broke it and the backend can tell. */
-GPUC_INTERNAL gpuc_fault_kind gpuc_device_fault(const struct gpuc_session *session);
 
 #endif

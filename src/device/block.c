@@ -5,8 +5,6 @@
 
 enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
 
-#define GPUC_IS_FENCED(kind) ((kind) == GPUC_BLOCK_FENCE_AFTER || (kind) == GPUC_BLOCK_FENCE_BEFORE)
-
 bool gpuc_may_fence(const gpuc_session *session)
 {
     return GPUC_HAS_LATER_SLOT(session, allocate_fenced);
@@ -30,7 +28,8 @@ static bool gpuc_allocate_block(gpuc_block *block)
     gpuc_context *context = block->context;
     gpuc_session *session = context->session;
     const size_t bytes = block->capacity;
-    if (GPUC_IS_FENCED(block->kind)) return gpuc_allocate_fenced(block);
+    if (block->kind == GPUC_BLOCK_FENCE_AFTER || block->kind == GPUC_BLOCK_FENCE_BEFORE)
+        return gpuc_allocate_fenced(block);
     if (block->kind == GPUC_BLOCK_SHARED)
         return gpuc_begin_call(context, "allocate %zu bytes of shared memory", bytes) &&
                GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
@@ -69,8 +68,8 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
         return spare;
     }
 
-    gpuc_block block = {context, kind,        NULL, NULL, NULL, capacity, reusable ? pool : NULL,
-                        NULL,    {NULL, 0, 0}};
+    if (!reusable) pool = NULL;
+    gpuc_block block = {context, kind, NULL, NULL, NULL, capacity, pool, NULL, {NULL, 0, 0}};
     if (!gpuc_allocate_block(&block)) return NULL;
     if (kind == GPUC_BLOCK_SHARED) block.address = block.memory;
     if (kind != GPUC_BLOCK_STAGING) context->allocated_bytes += capacity;

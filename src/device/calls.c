@@ -196,6 +196,13 @@ bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds)
     return stalled;
 }
 
+gpuc_fault_kind gpuc_device_fault(const gpuc_session *session)
+{
+    return session->broken && GPUC_HAS_LATER_SLOT(session, fault_kind)
+               ? session->backend->fault_kind(session->contexts.items[0]->handle)
+               : GPUC_FAULT_UNKNOWN;
+}
+
 void gpuc_excuse_races(gpuc_session *session)
 {
     for (size_t i = 0; GPUC_HAS_LATER_SLOT(session, allow_races) && i < session->contexts.count; i++)

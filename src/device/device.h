@@ -137,9 +137,11 @@ GPUC_INTERNAL bool gpuc_can_finish_contexts(const gpuc_session *session);
 
 /* Waits for every queue. True if one makes no progress for so long, as behind a user event. False at once if
  * the backend cannot tell. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds);
+GPUC_INTERNAL bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds);
+/* Why the device is broken, if a kernel broke it and the backend can tell. */
+GPUC_INTERNAL gpuc_fault_kind gpuc_device_fault(const gpuc_session *session);
 /* Until the test ends, a race that the driver reports is no failure. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_excuse_races(gpuc_session *session);
+GPUC_INTERNAL void gpuc_excuse_races(gpuc_session *session);
 
 /* Starts the device's clock on this queue. False, with no failure recorded, if the device has none. With
  * `native`, the test may queue the timed work through the vendor's handle. */

@@ -46,12 +46,7 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
     gpuc_context *context = helper->kernel->program->context;
     const uint64_t most = helper->kernel->info.max_group_items,
                    items = most && most < GPUC_HELPER_GROUP ? most : (uint64_t)GPUC_HELPER_GROUP;
-    gpuc_launch_desc desc = GPUC_ZEROED;
-    desc.dimensions = 1;
-    for (size_t d = 0; d < 3; d++) {
-        desc.group[d] = d ? 1 : items;
-        desc.size[d] = d ? 1 : groups * items;
-    }
+    gpuc_launch_desc desc = {1, {groups * items, 1, 1}, {items, 1, 1}, {0, 0, 0}, NULL, 0, false, {0, 0, 0}};
     desc.arguments = helper->arguments;
     desc.argument_count = helper->count;
     if (!gpuc_begin_call(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))

@@ -61,12 +61,7 @@ static bool gpuc_queue_spin(gpuc_device_queue *queue, uint32_t steps)
 {
     gpuc_context *context = queue->context;
     const gpuc_launch_argument argument = {GPUC_PASS_VALUE, NULL, &steps, sizeof steps};
-    gpuc_launch_desc desc = GPUC_ZEROED;
-    desc.dimensions = 1;
-    for (size_t d = 0; d < 3; d++)
-        desc.size[d] = desc.group[d] = 1;
-    desc.arguments = &argument;
-    desc.argument_count = 1;
+    const gpuc_launch_desc desc = {1, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}, &argument, 1, false, {0, 0, 0}};
     return gpuc_begin_call(context, "delay queue %p", queue->handle) &&
            gpuc_ignore_refusal(context->session, GPUC_CALL_OR_SKIP(context, launch, queue->handle,
                                                                    context->delay.kernel, &desc));

@@ -53,9 +53,8 @@ static bool gpuc_send(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
 static void gpuc_give_up_twin(gpuc_session *session)
 {
     gpuc_ignore_refusal(session, false);
-    gpuc_work_around(
-        "ran a kernel as written, since it could not be altered to look for races and unset local "
-        "memory");
+    gpuc_work_around("ran a kernel as written, since it could not be altered "
+                     "to look for races and unset local memory");
 }
 
 /* Only an OpenCL driver is sure to have a compiler. Another's may be broken, in a test that needs none. */
@@ -111,8 +110,7 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
     /* A backend may have one setting for all queues, so every disturbed launch of a run fills, or none. */
     const bool fills =
         (holds || wanted & GPUC_ADVERSE_LOCAL) && gpuc_conditions(session) & GPUC_ADVERSE_LOCAL;
-    const gpuc_disturbance none = GPUC_ZEROED,
-                           how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
+    const gpuc_disturbance how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
                                   session->adversity.round == GPUC_ROUND_HIGH, fills,
                                   gpuc_local_bytes(session)};
     if (GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &how)) {
@@ -121,6 +119,7 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
         if (gpuc_send(queue, kernel, desc)) return true;
     }
     if (session->status == GPUC_REJECTED) {
+        const gpuc_disturbance none = GPUC_ZEROED;
         gpuc_give_up_twin(session);
         GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &none);
     }

@@ -46,6 +46,19 @@ static bool gpuc_reset_program(gpuc_program *program)
            GPUC_CALL_OR_FAIL(context, reset_program, gpuc_transfer_queue(context), program->handle);
 }
 
+static gpuc_program *gpuc_add_program(gpuc_context *context, const gpuc_code *code, const char *options)
+{
+    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
+    const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
+                            gpuc_copy_bytes(code->code, code->size), code->size,
+                            gpuc_copy_string(code->folder)};
+    program->context = context;
+    program->code = copy;
+    program->options = gpuc_copy_string(options);
+    program->test_number = context->session->test_number;
+    return *GPUC_PUSH(gpuc_program *, context->programs) = program;
+}
+
 gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, const char *options)
 {
     gpuc_session *session = context->session;
@@ -64,16 +77,8 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
     }
 
     if (!gpuc_begin_call(context, "build %s with \"%s\"", code->name, options)) return NULL;
-    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
-    *GPUC_PUSH(gpuc_program *, context->programs) = program;
-    const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
-                            gpuc_copy_bytes(code->code, code->size), code->size,
-                            gpuc_copy_string(code->folder)};
-    program->context = context;
-    program->code = copy;
-    program->options = gpuc_copy_string(options);
+    gpuc_program *program = gpuc_add_program(context, code, options);
     program->headers = headers;
-    program->test_number = session->test_number;
     program->status = gpuc_build(context, code->name, desc, &program->handle);
     program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
     if (gpuc_record_status(session, program->status)) gpuc_text_put(&program->notes, program->log);
@@ -152,6 +157,34 @@ gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
     kernel->program = program;
     kernel->name = gpuc_copy_string(name);
     return *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
+}
+
+gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native)
+{
+    gpuc_session *session = context->session;
+    gpuc_adopted_kernel adopted = GPUC_ZEROED;
+    gpuc_kernel_info info = GPUC_ZEROED;
+    if (!gpuc_begin_call(context, "adopt kernel %p", native) ||
+        !gpuc_require_slot(session, GPUC_HAS_LATER_SLOT(session, adopt_kernel), "adopt a kernel") ||
+        !GPUC_CALL_OR_SKIP(context, adopt_kernel, context->handle, native, &adopted, &info))
+        return NULL;
+    const gpuc_code none = {adopted.name ? adopted.name : "the adopted kernel", adopted.language, "", 0, ""};
+    gpuc_program *program = gpuc_add_program(context, &none, "");
+    program->handle = adopted.program;
+    program->given_out = true;
+    gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
+    kernel->program = program;
+    kernel->name = gpuc_copy_string(none.name);
+    kernel->handle = adopted.kernel;
+    kernel->info = info;
+    return *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
+}
+
+bool gpuc_find_pointees(const gpuc_built_kernel *kernel)
+{
+    gpuc_context *context = kernel->program->context;
+    return !GPUC_HAS_LATER_SLOT(context->session, find_pointees) ||
+           GPUC_CALL_OR_FAIL(context, find_pointees, kernel->handle);
 }
 
 bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)

@@ -67,6 +67,10 @@ GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 
 GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
 GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+/* Takes the vendor's handle of a kernel. It lasts until the test ends, in a program that has no code. */
+GPUC_INTERNAL gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native);
+/* Completes the kernel's `info.pointees`, which twins and piglit's files do without. */
+GPUC_INTERNAL bool gpuc_find_pointees(const gpuc_built_kernel *kernel);
 /* Queues a launch, after the transfers that it may depend on. `*reached_driver` is set if the backend was
  * called, whatever came of that. */
 GPUC_INTERNAL bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,

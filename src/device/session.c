@@ -43,40 +43,6 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     return NULL;
 }
 
-bool gpuc_find_pointees(const gpuc_built_kernel *kernel)
-{
-    gpuc_context *context = kernel->program->context;
-    return !GPUC_HAS_LATER_SLOT(context->session, find_pointees) ||
-           GPUC_CALL_OR_FAIL(context, find_pointees, kernel->handle);
-}
-
-gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native)
-{
-    gpuc_session *session = context->session;
-    gpuc_adopted_kernel adopted = GPUC_ZEROED;
-    gpuc_kernel_info info = GPUC_ZEROED;
-    if (!gpuc_begin_call(context, "adopt kernel %p", native) ||
-        !gpuc_require_slot(session, GPUC_HAS_LATER_SLOT(session, adopt_kernel), "adopt a kernel") ||
-        !GPUC_CALL_OR_SKIP(context, adopt_kernel, context->handle, native, &adopted, &info))
-        return NULL;
-    gpuc_program *program = *GPUC_PUSH(gpuc_program *, context->programs) = GPUC_NEW(gpuc_program, 1);
-    gpuc_built_kernel *kernel = *GPUC_PUSH(gpuc_built_kernel *, program->kernels) =
-        GPUC_NEW(gpuc_built_kernel, 1);
-    kernel->program = program;
-    kernel->name = gpuc_copy_string(adopted.name ? adopted.name : "the adopted kernel");
-    kernel->handle = adopted.kernel;
-    kernel->info = info;
-    const gpuc_code none = {gpuc_copy_string(kernel->name), adopted.language, gpuc_copy_string(""), 0,
-                            gpuc_copy_string("")};
-    program->context = context;
-    program->code = none;
-    program->options = gpuc_copy_string("");
-    program->handle = adopted.program;
-    program->given_out = true;
-    program->test_number = session->test_number;
-    return kernel;
-}
-
 /* Releases what lasts for one test, and all programs and spare memory beyond the given amounts. */
 static void gpuc_trim_context(gpuc_context *context, size_t programs, size_t device_bytes, size_t host_bytes)
 {

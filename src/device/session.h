@@ -23,10 +23,6 @@ GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
-/* Takes the vendor's handle of a kernel. It lasts until the test ends, in a program that has no code. */
-GPUC_INTERNAL gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native);
-/* Completes the kernel's `info.pointees`, which twins and piglit's files do without. */
-GPUC_INTERNAL bool gpuc_find_pointees(const gpuc_built_kernel *kernel);
 /* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 

@@ -55,10 +55,8 @@ const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
 static const gpuc_pointee *gpuc_pointee_at(const gpuc_call *call, size_t index)
 {
     const gpuc_kernel_info *info = &call->kernel->info;
-    return info->pointees && gpuc_parameter_at(call, index)->kind != GPUC_PARAMETER_IMAGE &&
-                   index < info->parameter_count
-               ? &info->pointees[index]
-               : NULL;
+    if (!info->pointees || index >= info->parameter_count) return NULL;
+    return gpuc_parameter_at(call, index)->kind == GPUC_PARAMETER_IMAGE ? NULL : &info->pointees[index];
 }
 
 static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t index)
@@ -85,9 +83,9 @@ static void gpuc_resize_integer(gpuc_arg *argument, const gpuc_parameter *parame
     const size_t from = argument->element.size, to = parameter->size;
     if (!gpuc_is_integer_for_integer(argument, parameter) || !from || from == to || !to || to > 8) return;
     const char *type = parameter->type ? parameter->type : "?";
-    const bool is_signed = gpuc_has_word("char short int long", type) || gpuc_starts_with(type, "signed"),
-               is_unsigned =
-                   gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
+    const bool is_signed = gpuc_has_word("char short int long", type) || gpuc_starts_with(type, "signed");
+    const bool is_unsigned =
+        gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
     const bool is_negative = (argument->element.type - GPUC_TYPE_I8) % 2 == 0 &&
                              ((const signed char *)argument->pointer)[from - 1] < 0;
     uint64_t word = is_negative ? UINT64_MAX : 0;
@@ -202,9 +200,8 @@ static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg 
         return "it has no bytes";
     if (argument->kind == GPUC_ARG_VALUE && argument->element.type == GPUC_TYPE_BYTES &&
         gpuc_holds_buffer(test, argument))
-        return "it holds a gpuc_buffer *, which is no address; store gpuc_native_buffer(buffer) there, which "
-               "on "
-               "OpenCL needs a GPUC_BUFFER_SHARED, or make the buffer an argument of its own";
+        return "it holds a gpuc_buffer *, which is no address; store gpuc_native_buffer(buffer) there, "
+               "which on OpenCL needs a GPUC_BUFFER_SHARED, or make the buffer an argument of its own";
     if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
         return "its size is negative, or 2 GiB or more";
     if (argument->kind != GPUC_ARG_BUFFER) return NULL;

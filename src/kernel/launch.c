@@ -64,6 +64,11 @@ static bool gpuc_prepare_buffers(gpuc_running *test, const gpuc_call *call)
     return true;
 }
 
+static gpuc_passing gpuc_passing_of(const gpuc_storage *storage)
+{
+    return storage->image ? GPUC_PASS_IMAGE : storage->block->address ? GPUC_PASS_SHARED : GPUC_PASS_MEMORY;
+}
+
 static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
                              gpuc_launch_argument *passed)
 {
@@ -74,17 +79,15 @@ static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gp
     storage->last_use = *use;
     storage->timing_checked = NULL;
     gpuc_expose(test, storage);
-    if (storage->image) {
-        passed->passing = GPUC_PASS_IMAGE;
+    passed->passing = gpuc_passing_of(storage);
+    if (storage->image)
         passed->handle = storage->image;
-    } else if (storage->block->address) {
-        passed->passing = GPUC_PASS_SHARED;
+    else if (storage->block->address)
         passed->handle = (char *)storage->block->address + offset;
-    } else {
-        passed->passing = GPUC_PASS_MEMORY;
-        passed->handle = gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
-                                                               : gpuc_make_aligned_copy(test, call, span);
-    }
+    else if (gpuc_can_view(storage->block, offset))
+        passed->handle = gpuc_span_view(span);
+    else
+        passed->handle = gpuc_make_aligned_copy(test, call, span);
     return passed->handle != NULL;
 }
 
@@ -144,11 +147,12 @@ static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gp
     /* With fences as the only condition, a fault is being traced to its launch. A test with native handles
      * may have gated the queue, and cannot be waited for. */
     const bool is_traced = test->session->adversity.conditions == GPUC_ADVERSE_FENCES;
-    bool reached_driver = gpuc_can_hold(test, call), queued = reached_driver;
-    if (!reached_driver && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    const bool holds = gpuc_can_hold(test, call);
+    bool reached_driver = holds, queued = holds;
+    if (!holds && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
     const gpuc_launch_record earlier = test->last_launch;
     test->last_launch = *record; /* a fault or a crash may come before the call returns */
-    if (reached_driver)
+    if (holds)
         gpuc_hold_launch(test->queue, call->kernel, desc);
     else
         queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
@@ -232,10 +236,7 @@ static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
         gpuc_launch_argument *argument = &passed[use.index];
         gpuc_span *span = gpuc_argument_span(test, &call->arguments[use.index]);
         if (span) {
-            const gpuc_storage *storage = span->storage;
-            argument->passing = storage->image            ? GPUC_PASS_IMAGE
-                                : storage->block->address ? GPUC_PASS_SHARED
-                                                          : GPUC_PASS_MEMORY;
+            argument->passing = gpuc_passing_of(span->storage);
             argument->handle = gpuc_give_out(test, span);
         } else {
             gpuc_pass(test, call, &use, argument);

@@ -41,9 +41,8 @@ void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
     }
     if (!gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
         gpuc_stop(test,
-                  "on this device, a slice has a native handle only if it starts at a multiple of %" PRIu32
-                  " bytes",
-                  test->session->info.view_alignment);
+                  "on this device, a slice has a native handle only if it starts at a multiple of %u bytes",
+                  (unsigned)test->session->info.view_alignment);
         return NULL;
     }
     if (!GPUC_IS_ON_HOST(storage) && !gpuc_make_native(test, storage)) return NULL;

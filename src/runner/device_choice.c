@@ -111,10 +111,11 @@ static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_run_
     if (term->label ? strcmp(term->label, gpuc_label_of(device)) != 0 : device->variant.tool != NULL)
         return GPUC_FITS_NOT;
     if (term->label && !term->backend) return GPUC_FITS_WHOLE;
-    if (gpuc_has_word("cpu gpu", term->word) && !strchr(term->word, ' ') && !term->backend)
-        return info->kind == (*term->word == 'c' ? GPUC_DEVICE_CPU : GPUC_DEVICE_GPU) ? GPUC_FITS_WHOLE
-                                                                                      : GPUC_FITS_NOT;
     if (!term->backend) {
+        if (strcmp(term->word, "cpu") == 0)
+            return info->kind == GPUC_DEVICE_CPU ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
+        if (strcmp(term->word, "gpu") == 0)
+            return info->kind == GPUC_DEVICE_GPU ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
         const gpuc_fit name = gpuc_fit_of_name(term->word, info->name),
                        platform = gpuc_fit_of_name(term->word, info->platform);
         return GPUC_MAX(name, GPUC_MIN(platform, GPUC_FITS_WORDS));

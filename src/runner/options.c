@@ -446,14 +446,6 @@ static void gpuc_suit_tool(gpuc_options *options, gpuc_text *why)
         gpuc_apply_flag(gpuc_find_flag("--library", why), "--library", preloaded.data, options, why);
 }
 
-static void gpuc_settle_modes(gpuc_options *options)
-{
-    gpuc_session_options *session = &options->session;
-    if (!session->verbatim) return;
-    session->quick = options->cache.is_off = true;
-    if (session->offload == GPUC_OFFLOAD_AUTO) session->offload = GPUC_OFFLOAD_NEVER;
-}
-
 static void gpuc_settle_options(gpuc_options *options, const char *const *given, gpuc_text *why)
 {
     const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
@@ -525,7 +517,10 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);
     gpuc_suit_tool(options, why->size ? &later : why);
-    gpuc_settle_modes(options);
+    if (options->session.verbatim) {
+        options->session.quick = options->cache.is_off = true;
+        if (options->session.offload == GPUC_OFFLOAD_AUTO) options->session.offload = GPUC_OFFLOAD_NEVER;
+    }
     gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
 }

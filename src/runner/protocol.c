@@ -6,12 +6,8 @@
 
 gpuc_job gpuc_job_for(const gpuc_run *run, const gpuc_test_result *result, uint32_t conditions)
 {
-    const gpuc_job job = {(uint32_t)(result - run->results.items),
-                          (uint32_t)result->test->case_index,
-                          result->seed,
-                          (uint8_t)conditions,
-                          GPUC_ZEROED,
-                          result->shape};
+    const uint32_t id = (uint32_t)(result - run->results.items), index = (uint32_t)result->test->case_index;
+    const gpuc_job job = {id, index, result->seed, (uint8_t)conditions, GPUC_ZEROED, result->shape};
     return job;
 }
 

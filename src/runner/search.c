@@ -91,9 +91,9 @@ static bool gpuc_shrink_next(gpuc_size_search *self, gpuc_test_result *result)
         self->settled++;
     }
     /* A capture needs the other devices' outputs, which last only as long as their vote. */
-    if (!self->is_disputed || result->shape == self->least) return self->is_shrinking = false;
-    result->shape = self->least;
-    return true;
+    self->is_shrinking = self->is_disputed && result->shape != self->least;
+    if (self->is_shrinking) result->shape = self->least;
+    return self->is_shrinking;
 }
 
 static void gpuc_put_shape(gpuc_text *to, const gpuc_size_search *self, uint64_t shape, const char *blank)
@@ -208,7 +208,8 @@ bool gpuc_search_on(gpuc_run *run, gpuc_test_result *result, bool is_disputed)
         showing = GPUC_SHOWED_NOTHING;
     self->nanoseconds += result->nanoseconds;
     self->time_left -= result->nanoseconds;
-    if (!self->is_shrinking) ++*(showing == GPUC_SHOWED_SKIP ? &self->skipped : &self->ran);
+    self->skipped += !self->is_shrinking && showing == GPUC_SHOWED_SKIP;
+    self->ran += !self->is_shrinking && showing != GPUC_SHOWED_SKIP;
     if ((showing == GPUC_SHOWED_FAILURE || is_disputed) &&
         !(self->is_shrinking && result->shape == self->least)) {
         if (!self->is_shrinking) {

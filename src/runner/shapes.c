@@ -13,9 +13,11 @@ static int64_t gpuc_edge_size(uint64_t index)
 
 static int64_t gpuc_prime_at_most(int64_t size)
 {
-    int64_t divisor = 2;
-    while (divisor * divisor <= size)
-        divisor = size % divisor ? divisor + 1 : (size--, 2);
+    for (int64_t divisor = 2; divisor * divisor <= size; divisor++) {
+        if (size % divisor) continue;
+        size--;
+        divisor = 1;
+    }
     return size;
 }
 
@@ -60,8 +62,8 @@ uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t
         const uint64_t corners = 2 + 2 * (uint64_t)ranges->count, round = (draw - corners) / GPUC_EDGES;
         /* In each round an axis takes its edges in a new order, and so meets other sizes on the other axes.
          */
-        const uint64_t own = gpuc_hash_string(seed + round, range->axis->name),
-                       stride = 1 + own % (GPUC_EDGES - 1);
+        const uint64_t own = gpuc_hash_string(seed + round, range->axis->name);
+        const uint64_t stride = 1 + own % (GPUC_EDGES - 1);
         uint64_t bits = own + draw;
         int64_t size = gpuc_edge_size(((own >> 32) + draw * stride) % GPUC_EDGES);
         /* The corners come first: all axes at one bound, and then each alone at the other. */

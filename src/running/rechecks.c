@@ -115,9 +115,10 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
     if (reruns->open.count == 0) return false;
     if (reruns->runs_once) {
         test->place = reruns->open.items[0].place;
-        return !reruns->failed &&
-               gpuc_note(test, "this may have passed through poison, a guard or an earlier "
-                               "result, and GPUC_RUN_ONCE forbids the run that would tell");
+        if (!reruns->failed)
+            gpuc_note(test, "this may have passed through poison, a guard or an earlier result, "
+                            "and GPUC_RUN_ONCE forbids the run that would tell");
+        return false;
     }
     *next = gpuc_describe_rerun(reruns->open.items[0].reason, reruns->open.items[0].trials + 1);
     return true;

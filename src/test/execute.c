@@ -203,8 +203,8 @@ static void gpuc_run_once(gpuc_running *test)
     if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_plan_adverse_runs(&gpuc_adverse_runs, test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
-            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed "
-                            "its index");
+            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, "
+                            "or changed its index");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
     /* Even in a muted run, a driver that fails from here on must fail a test that has passed so far. */
     const bool muted = test->muted;

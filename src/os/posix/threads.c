@@ -2,7 +2,6 @@
 
 #include "src/os/file.h"
 #include "src/os/system.h"
-#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +69,6 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only, bool ev
         for (size_t i = 0; i < threads.count && quiet; i++)
             if (gpuc_thread_is_busy(threads.items[i], sleepers_only, even_ignored_ones)) quiet = 0;
         gpuc_names_free(&threads);
-        if (!quiet) poll(NULL, 0, 2);
+        if (!quiet) gpuc_os_sleep(2);
     }
 }

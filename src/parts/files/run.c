@@ -161,8 +161,9 @@ static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gp
     const int64_t count = (int64_t)shape->count, stored = (int64_t)shape->stored_lanes;
     slot->stride = shape->stored_lanes;
     if (shape->kind == GPUC_CLF_IMAGE) {
-        slot->buffer = gpuc_impl_image(path, shape->line, shape->lane, image->channels, image->channel_type,
-                                       (int64_t)image->width, (int64_t)image->height);
+        slot->buffer =
+            gpuc_impl_image_of(path, shape->line, shape->lane, image->channels, image->channel_type,
+                               GPUC_SHAPE_2D, (int64_t)image->width, (int64_t)image->height, 1);
     } else if (shape->lanes > 1 && !(filled && shape->lanes == 3)) {
         slot->stride = shape->lanes;
         slot->buffer = gpuc_impl_matrix(path, shape->line, shape->lane, count, (int64_t)shape->lanes, stored,
