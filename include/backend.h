@@ -247,8 +247,7 @@ typedef struct {
     const gpuc_pointee *pointees; /* one for each parameter, or NULL */
 } gpuc_kernel_info;
 
-/* A kernel that a test made. Both handles are released as any others, and the test still owns the vendor's.
- */
+/* A kernel that a test made. Both handles are released as usual, and the test keeps the vendor's own. */
 typedef struct {
     void *program, *kernel;
     const char *name;
@@ -292,12 +291,12 @@ typedef struct {
     uint64_t cluster[3]; /* groups in a cluster, or zeros; needs GPUC_CLUSTERS */
 } gpuc_launch_desc;
 
-/* What a sound kernel cannot notice. */
+/* Changes to the way that a launch runs, none of which a sound kernel can notice. */
 typedef struct {
-    bool holds_items, holds_groups; /* apart, in a fixed order */
+    bool holds_items, holds_groups; /* so that they run in turn, in a fixed order */
     bool last_goes_first;
     bool fills_local;     /* as a group starts */
-    uint32_t local_bytes; /* with these four, each eight times over; never all ones */
+    uint32_t local_bytes; /* its four bytes are the filling, each eight times over; never all ones */
 } gpuc_disturbance;
 
 /* What a handle that is given to `release` or `native` stands for. */

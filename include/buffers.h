@@ -32,8 +32,7 @@ typedef struct gpuc_buffer gpuc_buffer;
 /* Makes a 2-D image, which is filled and checked as a buffer of its stored channels. */
 #define GPUC_IMAGE(type, channels, channel_type, width, height) \
     GPUC_IMPL_IMAGE(2D, type, channels, channel_type, width, height, 1)
-/* The same for the other shapes. An image buffer's pixels lie in a buffer, which fills and checks then use.
- */
+/* These make the other shapes. An image buffer's pixels lie in a buffer, which fills and checks use. */
 #define GPUC_IMAGE_1D(type, channels, channel_type, width) \
     GPUC_IMPL_IMAGE(1D, type, channels, channel_type, width, 1, 1)
 #define GPUC_IMAGE_3D(type, channels, channel_type, width, height, depth) \

@@ -138,7 +138,7 @@ void **gpuc_impl_set_with(const char *file, int line, const char *text, gpuc_ker
 }
 #else
 /* clang-format off */
-/* These wrap the first few arguments, and so many eights of them and then the rest. */
+/* 1S_n wraps the first n arguments. 8S_n wraps n groups of eight, and gives the rest to the macro `r`. */
 #define GPUC_IMPL_1S_0(...)
 #define GPUC_IMPL_1S_1(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_0(__VA_ARGS__)
 #define GPUC_IMPL_1S_2(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_1(__VA_ARGS__)

@@ -176,7 +176,7 @@ static int32_t gpuc_cl_state_of(const gpuc_cl_queue *queue, void *event)
     return state;
 }
 
-/* A test's own commands cannot be seen, but on a CPU the time that they take can. */
+/* gpucheck cannot see a test's own commands, but on a CPU it can see the processor time that they use. */
 static bool gpuc_cl_is_busy(const gpuc_cl_queue *queue, clock_t since, int64_t nanoseconds)
 {
     for (size_t i = 0; i < queue->pending.count; i++)

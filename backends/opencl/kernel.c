@@ -43,8 +43,7 @@ static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-/* For pointers that it finds in a buffer or a struct, a kernel must be given a list of the SVM that exists.
- */
+/* A kernel that follows pointers in a buffer or a struct must be given a list of the SVM that exists. */
 static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpuc_log *log)
 {
     const gpuc_cl_context *context = kernel->program->context;

@@ -8,8 +8,9 @@
 
 enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
 
-/* It reads its variables as each context is made. Its check for uninitialised values stays off, since that
- * crashes or cries wolf on many sound kernels. Races that are excused count against its limit too. */
+/* Oclgrind reads its variables as each context is made. Its check for uninitialised values stays off, since
+ * that crashes or gives false alarms on many sound kernels. Its limit on errors is raised, since excused
+ * races count against it too. */
 gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
 {
     if (!gpuc_os_alias_new_file(&context->fault_log)) {

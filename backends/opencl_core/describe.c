@@ -116,8 +116,7 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
     device->runtime = gpuc_cl_runtime_of(&device->info, variables);
-    /* Oclgrind takes a sub-buffer at any offset. A copy in its place would hide misaligned accesses from it.
-     */
+    /* Oclgrind takes a sub-buffer at any offset, and a copy would hide misaligned accesses from it. */
     if (device->runtime.quirks & GPUC_CL_SIMULATES) device->info.view_alignment = 1;
     gpuc_cl_choose_standards(device);
     const bool builds_2 = device->second_standard != NULL;

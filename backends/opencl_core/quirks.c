@@ -38,7 +38,7 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
     while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
         runtime++;
     gpuc_cl_runtime found = *runtime;
-    /* These only describe the driver, and every other one covers for it. */
+    /* These two quirks only describe the driver. All the others work round its faults. */
     if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_SIMULATES;
     return found;
 }

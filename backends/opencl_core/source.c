@@ -242,8 +242,8 @@ gpuc_status gpuc_cl_build_trial(const gpuc_cl_source *source, const char *standa
     if (is_usual && device->compiler_works) return GPUC_OK;
     gpuc_cl_source tried = GPUC_ZEROED;
     gpuc_status status = gpuc_cl_open_source(&tried, device, source->context, trial, log);
-    /* Only the salt is cached. It lets an unchanged driver answer from its own cache, which saves up to 0.4
-     * s. */
+    /* Only the salt is cached. With it, an unchanged driver can answer from its own cache, which saves up to
+     * 0.4 seconds. */
     gpuc_cache_entry entry;
     const bool is_known = gpuc_cache_lookup(&entry, &device->cache, NULL, "trial");
     if (!is_known) gpuc_text_append(&entry.code, &tried.salt, sizeof tried.salt);

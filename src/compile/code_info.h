@@ -45,8 +45,8 @@ GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_describe(const gpuc_code_kernel *kernel,
                                                              gpuc_kernel_info *info);
 
-/* From a pointer's type in OpenCL C, such as "float4*". Behind a typedef or a struct, only `is_const` is set.
- */
+/* Reads a pointer's type in OpenCL C, such as "float4*". For a typedef or a struct it sets only
+ * `is_const`. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const);
 
 /* For the readers. The first makes a copy that lasts as long as `info`. */

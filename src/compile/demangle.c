@@ -103,8 +103,8 @@ static void gpuc_mangled_word(gpuc_mangled *symbol, gpuc_text *out)
     symbol->at += size;
 }
 
-/* Reads a type's name if `arguments` is NULL. Else a function's or a variable's, and its template arguments.
- */
+/* Reads the name of a function or a variable, and adds its template arguments to `arguments`. If that is
+ * NULL, it reads the name of a type. */
 static void gpuc_mangled_name(gpuc_mangled *symbol, gpuc_text *out, gpuc_names *arguments)
 {
     const bool is_nested = gpuc_mangled_skip(symbol, "N");

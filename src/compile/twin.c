@@ -28,8 +28,8 @@ static const char *gpuc_c_piece_end(const char *at)
     return at;
 }
 
-/* Passes over comments, directives and all but ASCII. Before the first token, `start` and `end` are the text.
- */
+/* Gives the next token, passing over comments, directives and all but ASCII. Before the first token, `start`
+ * and `end` both point to the start of the text. */
 static gpuc_c_token gpuc_c_after(gpuc_c_token last)
 {
     gpuc_c_token token = {last.end, last.end,
@@ -102,7 +102,7 @@ static bool gpuc_c_holds(gpuc_c_token line, const char *words)
     return false;
 }
 
-/* The words, and the macros that bring one of them in, unless they also hold a word of `unless`. */
+/* Gives the words, and the name of each macro that uses one of them and no word of `unless`. Free it. */
 static char *gpuc_c_aliases(const char *text, const char *words, const char *unless)
 {
     gpuc_text all = gpuc_new_text("%s", words);
@@ -207,7 +207,7 @@ static const char gpuc_filling_function[] =
     "         gpuc_i < gpuc_size; gpuc_i += gpuc_x * gpuc_y * max((uint)get_local_size(2), 1u))\n"
     "        gpuc_array[gpuc_i] = (uchar)(gpuc_bytes >> (gpuc_i / 8 + gpuc_group) % 4 * 8); }\n";
 
-/* Each has the macros that stand for it. */
+/* Each string holds a keyword's spellings and the macros that stand for it, between spaces. */
 typedef struct {
     char *kernel, *local, *jump, *barrier;
 } gpuc_c_keywords;

@@ -6,13 +6,13 @@
 
 #include "src/base/text.h"
 
-/* Below, `text` is a source followed by its headers, after this. */
+/* Replaces comments with spaces. The functions below take as `text` a source and its headers, so blanked. */
 GPUC_INTERNAL void gpuc_blank_comments(char *text);
 
-/* A twin would have its own copies of them. */
+/* Whether the source may have program-scope variables, of which a twin would have its own copies. */
 GPUC_INTERNAL bool gpuc_may_have_variables(const char *text);
-/* Whether it asks for ids, and has no other way to learn the true ones of its `items`, or else of its groups.
- */
+/* Whether the source asks for ids, and cannot learn the true ones in another way. With `items` that is about
+ * the ids of work-items, and otherwise about those of groups. */
 GPUC_INTERNAL bool gpuc_can_mirror(const char *text, const char *options, bool items);
 
 /* Appends the source. With `fills`, a kernel that has local memory gets more parameters: first a uint, the

@@ -84,7 +84,7 @@ struct gpuc_session {
  *
  * gpuc_begin_call is false after an earlier failure. Otherwise it makes the context current, and under
  * --trace names the call. The macros add the log to the slot's arguments; the last two also record the
- * status. */
+ * call's status. */
 GPUC_INTERNAL bool gpuc_begin_call(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
 GPUC_INTERNAL void gpuc_enter_backend(gpuc_session *session, const char *slot);
 GPUC_INTERNAL gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status);
@@ -135,8 +135,8 @@ GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
 /* Whether gpuc_finish_device also covers the queues that a test or a library made by itself. */
 GPUC_INTERNAL bool gpuc_can_finish_contexts(const gpuc_session *session);
 
-/* Waits for every queue. True if one makes no progress for so long, as behind a user event. False at once if
- * the backend cannot tell. */
+/* Waits for every queue, but returns true if one makes no progress for that long, as behind a user event. It
+ * returns false at once if the backend cannot tell. */
 GPUC_INTERNAL bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds);
 /* Why the device is broken, if a kernel broke it and the backend can tell. */
 GPUC_INTERNAL gpuc_fault_kind gpuc_device_fault(const gpuc_session *session);

@@ -19,8 +19,9 @@ static uint32_t gpuc_conditions(const gpuc_session *session)
            (session->adversity.zeroes_local ? (uint32_t)GPUC_ADVERSE_LOCAL : 0);
 }
 
-/* Three places in four hold a huge number, or a hugely negative one, of every signed type. The fourth is for
- * what swallows both: NaN for a product with 0, and 0 for an unsigned minimum. */
+/* Gives four bytes, each of which fills eight bytes of local memory in turn. Three of them make a huge
+ * number, or a hugely negative one, in every signed type. The fourth is for arithmetic that would hide those:
+ * it makes NaN for a product with 0, or 0 for an unsigned minimum. */
 static uint32_t gpuc_local_bytes(const gpuc_session *session)
 {
     if (!(session->adversity.conditions & GPUC_ADVERSE_LOCAL)) return 0;
@@ -57,7 +58,8 @@ static void gpuc_give_up_twin(gpuc_session *session)
                      "to look for races and unset local memory");
 }
 
-/* Only an OpenCL driver is sure to have a compiler. Another's may be broken, in a test that needs none. */
+/* Only an OpenCL driver is sure to compile OpenCL C. On other backends the compiler may be broken, which must
+ * not matter to a test that does not use it. */
 static bool gpuc_has_opencl_compiler(const gpuc_context *context)
 {
     bool has = *context->session->info.platform_extensions != '\0';
@@ -146,8 +148,9 @@ static void gpuc_examine_source(gpuc_program *program)
         twin->possible |= GPUC_ADVERSE_LOCAL;
 }
 
-/* The twin for this launch, or NULL. If it does not build, it is tried without its fills. To spare builds, it
- * also has the mirrors that change nothing in the launch, and in the second round those that have passed. */
+/* Gives the twin for this launch, or NULL. A twin that does not build is tried again without its fills. To
+ * save builds, the twin also mirrors the ids that cannot matter to this launch, and in the second round keeps
+ * the mirrors that passed in the first. */
 static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
 {
     gpuc_session *session = program->context->session;

@@ -1,5 +1,4 @@
-/* Buffers that stand for device memory that gpucheck did not make: a variable of a program, or the test's
- * own. */
+/* Buffers over device memory that gpucheck did not make: a program's variable, or the test's own memory. */
 #include "include/data.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"

@@ -19,8 +19,8 @@
 enum { GPUC_MOST_EARLY_INSPECTIONS = 16 };
 
 /* Inspecting the guards after every launch would cost a wait each time. To trace a stray write to its line,
- * it is enough to inspect them when a buffer goes on to a launch from another line, and only so often in a
- * test. */
+ * it is enough to inspect them when a buffer goes on to a launch from another line. A test gets only a few
+ * such inspections. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
     if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing ||
@@ -130,7 +130,8 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     }
 }
 
-/* Whether the launch can wait on the host: nothing but gpucheck orders the queues, and nothing follows it. */
+/* Whether the launch can be held on the host: only gpucheck orders the queues, and no slice has to be copied
+ * back after it. */
 static bool gpuc_can_hold(const gpuc_running *test, const gpuc_call *call)
 {
     bool can = test->session->adversity.conditions & GPUC_ADVERSE_QUEUES && !test->native && !test->is_timing;
@@ -183,7 +184,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
                     call->text,
                     0};
     if (!gpuc_prepare_buffers(test, call)) return;
-    /* What copies buffers around a launch would see them at the wrong time, if launches are held. */
+    /* The check for reuse copies buffers around a launch, and would be early if the launch were held. */
     const bool is_watched =
         !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES) && !test->session->expects_refusal;
     if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;

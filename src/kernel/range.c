@@ -57,8 +57,7 @@ static uint64_t gpuc_groups_in_cluster(const gpuc_kernel_info *kernel, const gpu
     return desc->cluster[d] ? desc->cluster[d] : GPUC_MAX(kernel->cluster[d], 1);
 }
 
-/* Picks a group that divides the range, so that no item runs beyond it, unless the range will be rounded up.
- */
+/* Picks a group size. Unless the range will be rounded up, it divides the range, so no item runs beyond. */
 static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_info *kernel,
                               gpuc_launch_desc *desc, bool rounds_up)
 {

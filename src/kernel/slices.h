@@ -9,8 +9,8 @@ GPUC_INTERNAL const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_sp
 /* The vendor's handle, for the test; or NULL with the test stopped. gpuc_finish_for_handles comes next. */
 GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
 
-/* The best way with such a slice: moves its storage into memory that kernels get by address, if the device
- * has any. False only if the device failed. */
+/* For a slice that starts where no view can: moves its storage into memory that kernels get by address, if
+ * the device has any. False if the device failed, or if --verbatim forbids this. */
 GPUC_INTERNAL bool gpuc_give_address(gpuc_running *test, const gpuc_span *span);
 /* Otherwise the kernel gets an aligned copy of the slice and of what surrounds it. This gives the copy's
  * handle, or NULL with the test stopped. */

@@ -8,7 +8,7 @@
 GPUC_INTERNAL bool gpuc_os_divert_output(void);
 /* Puts standard output back, writes there what was taken, and appends that to `taken`, which may be NULL. */
 GPUC_INTERNAL void gpuc_os_restore_output(gpuc_text *taken);
-/* The part of that which is safe after a crash, given NULL. */
+/* Does the same, but leaves the file open. With NULL it allocates nothing, so it is safe after a crash. */
 GPUC_INTERNAL void gpuc_os_pass_on_output(gpuc_text *taken);
 
 #endif

@@ -55,7 +55,7 @@ static void gpuc_settle_result(gpuc_run *run, gpuc_test_result *result, bool is_
 }
 
 /* Holds a vote, and returns true, once every device has run the test. Their results lie side by side. A
- * device may have skipped ahead in its draws, so only those with the shape of the hindmost take part. */
+ * device may be ahead in its draws, so only those vote that have the shape of the one furthest behind. */
 static bool gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
 {
     gpuc_test_result *first = result, *end, *hindmost = NULL;

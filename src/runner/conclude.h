@@ -7,8 +7,8 @@
 /* Adds an event to the result, or to the outputs, of the test that caused it. */
 GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_kept_outputs *outputs, gpuc_event event,
                                      const char *bytes, size_t size);
-/* Finishes a result after its last attempt, now or later, and empties `outputs`. NULL means that it never
- * ran. */
+/* Finishes a result after its last attempt, now or later. It empties `outputs`. If the test never ran,
+ * `outputs` is NULL. */
 GPUC_INTERNAL void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs);
 /* For a run that was cut short: drops the votes and captures that are still to come. */
 GPUC_INTERNAL void gpuc_abandon_conclusions(gpuc_run *run);

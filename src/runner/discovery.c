@@ -11,7 +11,7 @@
 
 /* The run's drivers and devices point at these. */
 static gpuc_names gpuc_backend_names;
-/* One for each of the run's drivers, up to the wrapped ones. */
+/* The worker of each of the run's drivers. The wrapped drivers, which come last, have none. */
 static GPUC_LIST(gpuc_link *) gpuc_discovery_workers;
 
 gpuc_link *gpuc_take_discovery_worker(size_t driver)
@@ -141,8 +141,7 @@ static void gpuc_check_library_flags(const gpuc_options *options, gpuc_text *why
     }
 }
 
-/* Starts a worker for each driver, so that they all load at once. Drops the drivers that --device rules out.
- */
+/* Starts a worker for each driver that --device allows, so that they all load at once. */
 static void gpuc_start_discovery(const gpuc_options *options, gpuc_run *run)
 {
     size_t kept = 0;

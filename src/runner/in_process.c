@@ -60,8 +60,7 @@ static bool gpuc_needs_all_drivers(const gpuc_run *run, const gpuc_run_device *d
     return false;
 }
 
-/* With all drivers open, a device has another index. Its names find it, and identical ones keep their order.
- */
+/* With all drivers open, a device has a new index. Its names find it; identical devices keep their order. */
 static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_device *device,
                                        const gpuc_driver *driver)
 {

@@ -24,8 +24,7 @@ int64_t gpuc_start_limit(const gpuc_options *options)
     return options->timeout ? GPUC_MAX(options->timeout, 3 * GPUC_LINK_SECOND) : 0;
 }
 
-/* gpucheck's own two variables are always given, so that none is inherited from a test that ran this program.
- */
+/* gpucheck's two variables are always set, so that neither is inherited from a test that ran this program. */
 static gpuc_child *gpuc_start_variant(const gpuc_variant *variant, gpuc_text *why)
 {
     gpuc_names settings = GPUC_ZEROED;
@@ -90,8 +89,8 @@ static void gpuc_link_listen(gpuc_link *link)
     }
     const bool has_written = gpuc_os_hear_child(link->child, &link->stream);
     if (has_written) link->heard_at = gpuc_links.clock;
-    /* Output shows that the worker is alive, unless a child process wrote it: so it is still checked at
-     * times. */
+    /* Output shows that the worker is alive, unless a child process wrote it. So even a worker that writes is
+     * checked from time to time. */
     if (has_written && gpuc_links.clock < gpuc_links.next_check) return;
     const gpuc_child_state state =
         gpuc_os_child_state(link->child, link->killed ? NULL : &link->how_it_ended);

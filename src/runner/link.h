@@ -50,8 +50,7 @@ GPUC_INTERNAL void gpuc_link_free(gpuc_link *link);
 /* Kills, waits for and frees all the workers that are left. */
 GPUC_INTERNAL void gpuc_links_close(void);
 
-/* In nanoseconds. It stands still while the supervisor is stopped or stuck in a write, as workers then are.
- */
+/* In nanoseconds. It stands still while the supervisor is stopped or stuck in a write, as workers do. */
 GPUC_INTERNAL int64_t gpuc_link_clock(void);
 /* The time limit for a worker's start and end, which a short --timeout was not meant for. */
 GPUC_INTERNAL int64_t gpuc_start_limit(const gpuc_options *options);

@@ -5,8 +5,7 @@
 #include "src/runner/options.h"
 #include "src/runner/protocol.h"
 
-/* The plug-ins, which this loads, are numbered after the linked backends. NULL on failure, with the reason.
- */
+/* Plug-ins are numbered after the linked backends, and this loads them. NULL on failure, with the reason. */
 GPUC_INTERNAL const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, gpuc_text *why);
 /* Appends the backend's name, and then the name of each of its drivers after a NUL. */
 GPUC_INTERNAL void gpuc_put_backend_names(gpuc_text *to, const gpuc_backend *backend);

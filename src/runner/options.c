@@ -32,8 +32,7 @@ static const char *gpuc_option_list(const char *value, void *member)
                   : "a value";
 }
 
-/* Lists add up, but an id narrows the backend before it, as when a script gives "api" and its user "api:1".
- */
+/* Lists add up, but an id narrows the backend before it: a script may give "api", and its user "api:1". */
 static const char *gpuc_option_device(const char *value, void *member)
 {
     gpuc_option_values *lists = (gpuc_option_values *)member;
@@ -451,8 +450,8 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
     options->filter = gpuc_join_values(&options->filters, " ");
     options->device = gpuc_join_values(&options->devices, ",");
-    /* GoogleTest mode has a fixed seed: deqp-runner runs a failing batch again, and calls any change a flake.
-     */
+    /* GoogleTest mode has a fixed seed, since deqp-runner reruns a failing batch and calls any change in its
+     * results a flake. */
     if (!given[offsetof(gpuc_options, seed)])
         options->seed =
             options->gtest ? 1

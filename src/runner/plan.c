@@ -73,10 +73,8 @@ bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
     return !options->filter || gpuc_filters_take(name, &absent);
 }
 
-/* A mistyped pattern would leave its tests out unseen. Two kinds of list may hold unmatched patterns:
- * Bazel gives one list to every program, and editors add the names that a parameterised GoogleTest would
- * have.
- */
+/* A mistyped pattern would leave its tests out unseen. Two kinds of list may hold unmatched patterns: Bazel
+ * gives one list to every program, and editors add the names of a parameterised GoogleTest. */
 static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_text *why)
 {
     const bool is_shared = strstr(gpuc_text_string(&options->variables), " TESTBRIDGE_TEST_ONLY=") != NULL;
@@ -196,8 +194,7 @@ static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_
     result->seed = run->seed + repetition;
 }
 
-/* A device is number `place` of the `count` that take turns at the tests. The count is 0 if it is not
- * selected. */
+/* A device is number `place` of the `count` that take turns at the tests. An unselected one has count 0. */
 typedef struct {
     size_t place, count;
 } gpuc_device_share;

@@ -1,8 +1,8 @@
 /* What the supervisor and a worker say to each other.
  *
  * A worker's frames travel in one stream with all that it prints. So output belongs to the test whose end
- * comes next, and the worker need not wait for the supervisor between tests. A random marker starts a frame.
- */
+ * comes next, and the worker need not wait for the supervisor between tests. Each frame starts with a
+ * marker that the supervisor chose at random. */
 #ifndef GPUC_RUNNER_PROTOCOL_H
 #define GPUC_RUNNER_PROTOCOL_H
 

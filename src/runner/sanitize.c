@@ -86,8 +86,7 @@ static void gpuc_judge_under_lone_tool(gpuc_test_result *result)
     gpuc_state_tool_report(result);
 }
 
-/* A tool is slow, and a simulator lacks much, so any other failure only means that the test went unchecked.
- */
+/* Tools are slow, and simulators lack much. So a failure without a finding only leaves the test unchecked. */
 static void gpuc_judge_under_tool(gpuc_test_result *result)
 {
     gpuc_judge_under_lone_tool(result);
@@ -111,7 +110,8 @@ static bool gpuc_has_selected_original(const gpuc_run *run, const gpuc_run_devic
     return true;
 }
 
-/* Says what is missing for each backend that has no tool, or for each that is in use. */
+/* Says what to install for each backend that has no tool; with `only_in_use`, only if it has a selected
+ * device too. */
 static void gpuc_put_missing_tools(gpuc_text *to, const gpuc_run *run, bool only_in_use)
 {
     const gpuc_tool *tool;

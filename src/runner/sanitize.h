@@ -8,8 +8,8 @@
 GPUC_INTERNAL void gpuc_add_tool_drivers(gpuc_run *run, const char *backend, size_t backend_index);
 /* After it: adds a copy of each device for each tool that can wrap its workers. */
 GPUC_INTERNAL void gpuc_add_wrapped_devices(gpuc_run *run);
-/* Selects the tools for the devices that --device chose, unless it named some. With none, says what to
- * install. */
+/* Selects the tools for the devices that --device chose, unless that flag named tools itself. If there is no
+ * tool, `why` says what to install. */
 GPUC_INTERNAL void gpuc_choose_tools(gpuc_run *run, gpuc_text *why);
 
 #endif

@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Shapes past this many may be tried twice. */
+/* Only this many shapes are remembered, so later ones may be tried twice. */
 enum { GPUC_MOST_SHAPES_KEPT = 4096 };
-/* Shrinking stops after five of the tests' time limits, or of these if that is longer. */
+/* Shrinking stops after five times the tests' time limit, and a shorter limit counts as this one. */
 #define GPUC_LEAST_SHRINKING_LIMIT INT64_C(60000000000)
 
-/* What a job showed. The result is that of the job which showed most. */
+/* What a job showed, from least to most. The test's result is that of the job which showed most. */
 typedef enum {
     GPUC_SHOWED_NOTHING,
     GPUC_SHOWED_SKIP,
@@ -62,7 +62,8 @@ static bool gpuc_is_new_shape(gpuc_size_search *self, uint64_t shape)
     return true;
 }
 
-/* A draw that skips is replaced, within reason, unless it seems that all will. */
+/* Chooses the next shape, or returns false. Once any draw has run, those that skip are replaced, up to ten
+ * times the wanted number. */
 static bool gpuc_draw_next(gpuc_size_search *self, gpuc_test_result *result)
 {
     const uint64_t seed = gpuc_hash_string(result->seed, result->test->name);

@@ -1,8 +1,8 @@
 #include "src/runner/shapes.h"
 #include "src/base/hash.h"
 
-/* A round of this many draws takes each axis past every edge up to 2^29. It is prime, so any stride visits
- * them all. */
+/* One round of draws takes each axis past every edge up to 2^29. The count is prime, so that any stride
+ * visits all the edges. */
 enum { GPUC_EDGES = 89 };
 
 /* Each power of two, between its neighbours: 0 1 2, 1 2 3, 3 4 5, 7 8 9 and so on. */
@@ -60,8 +60,7 @@ uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t
     for (size_t i = 0; i < ranges->count; i++) {
         const gpuc_size_range *range = &ranges->items[i];
         const uint64_t corners = 2 + 2 * (uint64_t)ranges->count, round = (draw - corners) / GPUC_EDGES;
-        /* In each round an axis takes its edges in a new order, and so meets other sizes on the other axes.
-         */
+        /* Each round gives an axis its edges in a new order, so they meet other sizes on the other axes. */
         const uint64_t own = gpuc_hash_string(seed + round, range->axis->name);
         const uint64_t stride = 1 + own % (GPUC_EDGES - 1);
         uint64_t bits = own + draw;
@@ -76,8 +75,8 @@ uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t
     return shape;
 }
 
-/* A failure can be slow, as a time-out is, so the steps go up from the least size, and the first to fail is
- * nearly the last. Then they take off ever smaller powers of two. That finds a limit exactly, and unlike
+/* A failure can be slow, as a time-out is. So the first steps try sizes upwards from the least, and few of
+ * them fail. The last 32 steps subtract ever smaller powers of two. That finds a limit exactly, and unlike
  * halving it keeps the remainder on which a wrong tail or a skip depends. */
 uint64_t gpuc_lower_shape(const gpuc_size_range *range, uint64_t shape, uint32_t step)
 {

@@ -17,7 +17,8 @@ enum { GPUC_LARGEST_DRAW = 1, GPUC_SHRINKING_STEPS = 16 + 4 * 31 + 32 };
 
 /* Draw 0 has the least sizes, and GPUC_LARGEST_DRAW the largest. Two draws may give one shape. */
 GPUC_INTERNAL uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t draw);
-/* Gives the shape with one axis lowered, or else unchanged. Some step lowers it by one, if it can be. */
+/* Gives the shape with this axis lowered, or unchanged if the step finds no lower size. The last step lowers
+ * the axis by one. */
 GPUC_INTERNAL uint64_t gpuc_lower_shape(const gpuc_size_range *range, uint64_t shape, uint32_t step);
 
 #endif

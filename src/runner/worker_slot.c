@@ -94,8 +94,7 @@ static int64_t gpuc_ample_time(const gpuc_link *link)
     return 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_AMPLE_TIME;
 }
 
-/* Takes what the worker has printed since the last call, and fails the test for a sanitizer's report in it.
- */
+/* Takes the worker's output since the last call, and fails the test for a sanitizer's report in it. */
 static gpuc_text gpuc_take_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
 {
     if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
@@ -207,8 +206,8 @@ static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *re
     return true;
 }
 
-/* A failure that never comes again is known only from this note. One that does costs another worker, and so
- * clears the note, or else has its own report. */
+/* Notes that an adverse run cost the worker, since the failure may never come again. If it does, the note is
+ * cleared along with that worker, or the failure has a report of its own. */
 static void gpuc_recall_lost_run(gpuc_test_result *result, const gpuc_adverse_watch *adverse)
 {
     const gpuc_adverse_step step = adverse->notice.step;

@@ -9,7 +9,8 @@ enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
 
 static void (*gpuc_event_listener)(gpuc_event event, const char *bytes, size_t size);
 static gpuc_running *gpuc_running_now;
-/* No address, and as an integer or a real no ordinary value, so that a handle can be told inside a struct. */
+/* Handles count up from a value that is no address and no likely number, so that gpucheck can recognise one
+ * inside a struct. */
 static uintptr_t gpuc_first_handle = (uintptr_t)0x7FF6A35Bu << (sizeof(uintptr_t) * 8 - 32);
 static bool gpuc_has_given_handles;
 

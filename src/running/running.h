@@ -82,7 +82,7 @@ typedef struct {
     uint64_t failures, reported;
     bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
     const char *cause;        /* in an adverse run, what is reported before the first failure */
-    gpuc_text *first_failure; /* and where that failure is kept, if the run is muted and this is empty */
+    gpuc_text *first_failure; /* gets that failure instead, if the run is muted and it is empty */
     bool allows_races;
     bool mixes_types; /* its buffers fit any pointer, as piglit's files and captures need */
     bool checked;     /* the test has made a check or a launch */
@@ -110,8 +110,7 @@ typedef struct {
  * test's own place. It returns NULL, and fails the whole run, if no test is running. */
 GPUC_INTERNAL gpuc_running *gpuc_enter(const char *file, int line);
 /* The same, for a function that leaves the device alone. It takes only the test's mutex, which an operation
- * gives up while it is inside the driver. So it works in a driver's callback, and while another thread waits.
- */
+ * gives up inside the driver. So it works in a driver's callback, and while another thread waits. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_host(const char *file, int line);
 /* As gpuc_enter, but it also returns NULL if the test has stopped or has no device. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing);
@@ -121,7 +120,7 @@ GPUC_INTERNAL void gpuc_leave(void);
 GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 /* Whether the test's own work has stopped moving for this long, as behind a user event. */
 GPUC_INTERNAL bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds);
-/* The same, in short, before a wait that can be left out. */
+/* The same with a short limit, to ask before a wait that is optional. */
 GPUC_INTERNAL bool gpuc_seems_gated(gpuc_running *test);
 /* Whether a test that has ended had a native handle, so that the driver may still call it back. */
 GPUC_INTERNAL bool gpuc_callbacks_may_come(void);

@@ -16,8 +16,7 @@ typedef struct {
 
 /* After the run as written: notes what is worth trying. */
 GPUC_INTERNAL void gpuc_plan_adverse_runs(gpuc_adverse_search *search, const gpuc_running *test);
-/* After the last run, with the lock held: whether there is an adverse one to make. If so, it sets up `next`.
- */
+/* After a run, with the lock held: returns whether an adverse run follows, and if so sets up `next`. */
 GPUC_INTERNAL bool gpuc_choose_adverse_run(gpuc_adverse_search *search, gpuc_running *test,
                                            gpuc_running *next);
 /* Call it as a run ends, before the test's buffers go; or with the address of a fault, as the process dies.

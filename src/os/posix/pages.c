@@ -35,8 +35,7 @@ bool gpuc_os_peek(const void *address, void **word)
 {
     int ends[2];
     if (pipe(ends) != 0) return false;
-    /* The word may be unwritten, or reach past an allocation, so Valgrind and sanitizers must not see this.
-     */
+    /* The word may be unwritten or past an allocation, so Valgrind and sanitizers must not see the read. */
     gpuc_os_valgrind_mute(true);
     const bool copied = syscall(SYS_write, ends[1], address, sizeof *word) == (long)sizeof *word &&
                         read(ends[0], word, sizeof *word) == (ssize_t)sizeof *word;

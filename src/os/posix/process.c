@@ -44,8 +44,7 @@ GPUC_IMPL_BEFORE_START(gpuc_note_origin)
 {
     int *pipes = gpuc_origin.pipes;
     gpuc_origin.has_parent = gpuc_claim_child_pipes(pipes, GPUC_PIPE_COUNT);
-    /* A child that has lost its pipes stays a child, and fails. As a parent it would start copies without
-     * end. */
+    /* A child that has lost its pipes stays a child, and fails: as a parent it would start endless copies. */
     for (int i = 0; gpuc_origin.has_parent && i < GPUC_PIPE_COUNT; i++)
         if (fcntl(pipes[i], F_SETFD, FD_CLOEXEC) != 0) pipes[i] = -1;
     if (gpuc_origin.has_parent) return;

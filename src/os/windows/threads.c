@@ -26,8 +26,7 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
     }
 }
 
-/* Windows does not tell a thread that sleeps for a while from one that is idle for good, so none is waited
- * for. */
+/* Windows cannot tell a sleeping thread from one that is idle for good, so no thread is waited for. */
 void gpuc_os_ignore_threads(void) {}
 
 void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_IMPL_MAYBE_UNUSED,

@@ -203,8 +203,7 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     if (!readback->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
-    /* The buffer is read again in pieces of another size, so that a faulty read is not blamed on the kernel.
-     */
+    /* A second read, in pieces of another size, keeps a faulty read from being blamed on the kernel. */
     gpuc_text now = GPUC_ZEROED;
     const bool same =
         gpuc_read_storage(test, storage, GPUC_MIN(storage->bytes / 2 + 1, GPUC_RECORDING_WINDOW / 2), &now) &&

@@ -39,8 +39,7 @@ typedef struct {
 GPUC_INTERNAL gpuc_type gpuc_bits_type(size_t size);
 /* Gives the argument an arg_out of what the launch left, with the padding between rows as it was before. */
 GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
-/* Gives the argument an arg_out that this launch fails, and that every result which passes the check passes.
- */
+/* Gives the argument an arg_out that fails this launch, and passes every result that the check passes. */
 GPUC_INTERNAL const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
                                                  const gpuc_readback *readback, bool unwritten);
 

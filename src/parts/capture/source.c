@@ -148,8 +148,8 @@ const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, g
     gpuc_add_word(&self.folders, ".");
     gpuc_gather_text(&self, program->code.code);
     if (whole.size > GPUC_LARGEST_GATHERED) obstacle = "with its includes, the source is larger than 16 MiB";
-    /* piglit's block runs to the file's last closing mark. A line splice hides each from it, but not from C.
-     */
+    /* piglit's block runs to the file's last closing mark. A line splice hides one from piglit, but not from
+     * the C compiler. */
     const char *at = gpuc_text_string(&whole);
     for (const char *mark; (mark = strstr(at, "!*/")) != NULL; at = mark + 1) {
         gpuc_text_append(source, at, (size_t)(mark - at));

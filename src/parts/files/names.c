@@ -102,8 +102,7 @@ void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
         gpuc_clf_take_last_part(&names[i].text, &folders[i], has_usual_ending);
         places[i].text = gpuc_new_text("%s/%s", folders[i].data, names[i].text.data);
     }
-    /* Files of one folder that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them
-     * apart. */
+    /* Files that clash within one folder, such as a-b.cl and a_b.cl, can be told apart only by numbers. */
     gpuc_clf_find_repeats(places, count);
     for (size_t i = 0; i < count; i++) {
         if (places[i].repeats) gpuc_text_printf(&names[i].text, "/%zu", places[i].repeats + 1);

@@ -127,8 +127,7 @@ static void gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argu
                      gpuc_type_name(lane.type));
 }
 
-/* Returns the argument's elements, `stride` lanes apart, which the test owns. NULL if the test has stopped.
- */
+/* Returns the argument's elements, `stride` lanes apart. The test owns them. NULL if it has stopped. */
 static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument, size_t stride)
 {
     if (gpuc_stopped()) return NULL;

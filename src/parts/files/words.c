@@ -57,8 +57,7 @@ bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
     return false;
 }
 
-/* Adds the word to the reason. Bytes outside ASCII are escaped, since a typeset minus looks like a real one.
- */
+/* Adds the word to the reason. It escapes bytes outside ASCII, as a typeset minus looks like a real one. */
 static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");
