@@ -876,8 +876,7 @@ typedef struct {
     const gpuc_pointee *pointees; /* one for each parameter, or NULL */
 } gpuc_kernel_info;
 
-/* A kernel that a test made. Both handles are released as any others, and the test still owns the vendor's.
- */
+/* A kernel that a test made. Both handles are released as usual, and the test keeps the vendor's own. */
 typedef struct {
     void *program, *kernel;
     const char *name;
@@ -921,12 +920,12 @@ typedef struct {
     uint64_t cluster[3]; /* groups in a cluster, or zeros; needs GPUC_CLUSTERS */
 } gpuc_launch_desc;
 
-/* What a sound kernel cannot notice. */
+/* Changes to the way that a launch runs, none of which a sound kernel can notice. */
 typedef struct {
-    bool holds_items, holds_groups; /* apart, in a fixed order */
+    bool holds_items, holds_groups; /* so that they run in turn, in a fixed order */
     bool last_goes_first;
     bool fills_local;     /* as a group starts */
-    uint32_t local_bytes; /* with these four, each eight times over; never all ones */
+    uint32_t local_bytes; /* its four bytes are the filling, each eight times over; never all ones */
 } gpuc_disturbance;
 
 /* What a handle that is given to `release` or `native` stands for. */
@@ -1399,8 +1398,7 @@ typedef struct gpuc_buffer gpuc_buffer;
 /* Makes a 2-D image, which is filled and checked as a buffer of its stored channels. */
 #define GPUC_IMAGE(type, channels, channel_type, width, height) \
     GPUC_IMPL_IMAGE(2D, type, channels, channel_type, width, height, 1)
-/* The same for the other shapes. An image buffer's pixels lie in a buffer, which fills and checks then use.
- */
+/* These make the other shapes. An image buffer's pixels lie in a buffer, which fills and checks use. */
 #define GPUC_IMAGE_1D(type, channels, channel_type, width) \
     GPUC_IMPL_IMAGE(1D, type, channels, channel_type, width, 1, 1)
 #define GPUC_IMAGE_3D(type, channels, channel_type, width, height, depth) \
@@ -1470,8 +1468,7 @@ typedef enum {
     GPUC_IMPL_NO_GUARDS = 1 << 0,
     GPUC_IMPL_HOST_VISIBLE = 1 << 1,  /* in shared memory */
     GPUC_IMPL_LOOSE_PADDING = 1 << 2, /* a kernel may write between the rows, as storing a float3 does */
-    GPUC_IMPL_STAGED =
-        1 << 3 /* kernels get no memory that gpucheck places: an image, a global, or the test's own */
+    GPUC_IMPL_STAGED = 1 << 3         /* an image, a global, or the test's own: gpucheck does not place it */
 } gpuc_impl_buffer_flag;
 
 GPUC_API gpuc_buffer *gpuc_impl_buffer(const char *file, int line, gpuc_element element, int64_t count,
@@ -1491,8 +1488,6 @@ GPUC_API gpuc_buffer *gpuc_impl_image_of(const char *file, int line, gpuc_elemen
 #define GPUC_IMPL_IMAGE(shape, type, channels, channel_type, width, height, depth)                \
     gpuc_impl_image_of(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_SHAPE_##shape, \
                        GPUC_IMPL_WHOLE(width), GPUC_IMPL_WHOLE(height), GPUC_IMPL_WHOLE(depth))
-#define gpuc_impl_image(file, line, element, channels, channel_type, width, height) \
-    gpuc_impl_image_of(file, line, element, channels, channel_type, GPUC_SHAPE_2D, width, height, 1)
 
 /* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text);
@@ -1715,7 +1710,7 @@ void **gpuc_impl_set_with(const char *file, int line, const char *text, gpuc_ker
 }
 #else
 /* clang-format off */
-/* These wrap the first few arguments, and so many eights of them and then the rest. */
+/* 1S_n wraps the first n arguments. 8S_n wraps n groups of eight, and gives the rest to the macro `r`. */
 #define GPUC_IMPL_1S_0(...)
 #define GPUC_IMPL_1S_1(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_0(__VA_ARGS__)
 #define GPUC_IMPL_1S_2(a, ...) GPUC_ARG(a), GPUC_IMPL_1S_1(__VA_ARGS__)
@@ -2164,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1308008766 2226006"
+#define GPUC_CODE_SUM "3487951976 2225506"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2667,11 +2662,10 @@ const char *gpuc_path_name(const char *path)
 GPUC_INTERNAL bool gpuc_os_divert_output(void);
 /* Puts standard output back, writes there what was taken, and appends that to `taken`, which may be NULL. */
 GPUC_INTERNAL void gpuc_os_restore_output(gpuc_text *taken);
-/* The part of that which is safe after a crash, given NULL. */
+/* Does the same, but leaves the file open. With NULL it allocates nothing, so it is safe after a crash. */
 GPUC_INTERNAL void gpuc_os_pass_on_output(gpuc_text *taken);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/posix.h ==== */
 /* POSIX calls that strict C hides. A feature macro cannot bring them back once the user has included a
  * libc header, so they are declared again here. */
@@ -2702,7 +2696,6 @@ GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
 GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
-
 #endif
 
 /* ==== src/os/output.c ==== */
@@ -2764,7 +2757,6 @@ GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *ali
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/alias.c ==== */
 static bool gpuc_os_alias_descriptor(int descriptor, gpuc_alias *alias)
 {
@@ -2828,7 +2820,6 @@ GPUC_INTERNAL void gpuc_os_unlock_file(intptr_t lock);
 GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/cache_dir.c ==== */
 /* Under strict C, glibc has other names for the parts of a time. Elsewhere st_mtime is a macro. */
 #ifdef st_mtime
@@ -3006,7 +2997,6 @@ bool gpuc_os_program_path(gpuc_text *path)
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL)
-
 /* ==== src/os/pages.h ==== */
 /* Pages of this process's address space. */
 
@@ -3020,11 +3010,9 @@ GPUC_INTERNAL size_t gpuc_os_page_bytes(void);
 
 /* Copies a word from an address that may be unreadable. */
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_peek(const void *address, void **word);
-
 #endif
 
 #if !defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
-
 /* ==== src/os/posix/pages.c ==== */
 char *gpuc_os_reserve(size_t bytes)
 {
@@ -3055,8 +3043,7 @@ bool gpuc_os_peek(const void *address, void **word)
 {
     int ends[2];
     if (pipe(ends) != 0) return false;
-    /* The word may be unwritten, or reach past an allocation, so Valgrind and sanitizers must not see this.
-     */
+    /* The word may be unwritten or past an allocation, so Valgrind and sanitizers must not see the read. */
     gpuc_os_valgrind_mute(true);
     const bool copied = syscall(SYS_write, ends[1], address, sizeof *word) == (long)sizeof *word &&
                         read(ends[0], word, sizeof *word) == (ssize_t)sizeof *word;
@@ -3125,7 +3112,6 @@ GPUC_INTERNAL bool gpuc_is_overridden(const char *entry, const gpuc_names *setti
 GPUC_INTERNAL bool gpuc_claim_child_pipes(int *pipes, int count);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/signal_calls.h ==== */
 /* The part of <signal.h> that strict C hides, as Linux lays it out. */
 
@@ -3187,8 +3173,7 @@ GPUC_IMPL_BEFORE_START(gpuc_note_origin)
 {
     int *pipes = gpuc_origin.pipes;
     gpuc_origin.has_parent = gpuc_claim_child_pipes(pipes, GPUC_PIPE_COUNT);
-    /* A child that has lost its pipes stays a child, and fails. As a parent it would start copies without
-     * end. */
+    /* A child that has lost its pipes stays a child, and fails: as a parent it would start endless copies. */
     for (int i = 0; gpuc_origin.has_parent && i < GPUC_PIPE_COUNT; i++)
         if (fcntl(pipes[i], F_SETFD, FD_CLOEXEC) != 0) pipes[i] = -1;
     if (gpuc_origin.has_parent) return;
@@ -3454,7 +3439,6 @@ GPUC_INTERNAL bool gpuc_os_run_regex(const char *pattern, const char *const *sub
                                      bool *found, gpuc_text *why);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/regex.c ==== */
 bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
                        gpuc_text *why)
@@ -3492,7 +3476,6 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_os_run_tool(const char *const *co
                                                            size_t input_size, gpuc_tool_result *result);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/run.c ==== */
 enum { GPUC_TOOL_STREAMS = 3, GPUC_MFD_CLOEXEC = 1 };
 
@@ -3576,7 +3559,6 @@ GPUC_INTERNAL void gpuc_os_print_trail(const char *text);
 GPUC_INTERNAL void gpuc_os_expose_faults(void);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/signals.c ==== */
 void gpuc_set_signal(int number, void (*handler)(int))
 {
@@ -3885,7 +3867,6 @@ GPUC_INTERNAL void gpuc_os_quote(gpuc_text *line, const char *word);
 GPUC_INTERNAL char **gpuc_os_arguments(int argc, char **argv);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/terminal.c ==== */
 bool gpuc_write_fully(int descriptor, const void *bytes, size_t size)
 {
@@ -3975,7 +3956,6 @@ GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers
                                          bool even_ignored_ones);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/threads.c ==== */
 static void *gpuc_os_run_task(void *argument)
 {
@@ -4039,7 +4019,7 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only, bool ev
         for (size_t i = 0; i < threads.count && quiet; i++)
             if (gpuc_thread_is_busy(threads.items[i], sleepers_only, even_ignored_ones)) quiet = 0;
         gpuc_names_free(&threads);
-        if (!quiet) poll(NULL, 0, 2);
+        if (!quiet) gpuc_os_sleep(2);
     }
 }
 #endif
@@ -4051,7 +4031,6 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only, bool ev
 GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
 
 #if !defined(_WIN32)
-
 /* ==== src/os/posix/valgrind.c ==== */
 enum {
     GPUC_VALGRIND_COUNT_ERRORS = 0x1201,
@@ -4106,7 +4085,6 @@ void gpuc_os_valgrind_follow_exec(void)
 #endif
 
 #if !defined(GPUCHECK_NO_FILES) || !defined(GPUCHECK_NO_CAPTURE)
-
 /* ==== src/parts/files/keywords.h ==== */
 /* The words of the declarative format that both its reader and --capture, which writes it, must know. */
 
@@ -4122,11 +4100,9 @@ void gpuc_os_valgrind_follow_exec(void)
     "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "          \
     "unsigned_int16 unsigned_int32 half_float float"
 #define GPUC_CLF_ADDRESSING "none clamp_to_edge clamp repeat mirrored_repeat"
-
 #endif
 
 #if !defined(GPUCHECK_NO_FILES)
-
 /* ==== src/parts/files/words.h ==== */
 /* Reads a test file's values word by word, in any letter case, and says what is wrong with them. */
 
@@ -4296,7 +4272,6 @@ GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uin
                                   uint64_t *value);
 /* Writes all the values that the argument lists, repeats or draws, with no gaps. */
 GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to);
-
 #endif
 
 /* ==== src/os/float_mode.h ==== */
@@ -4415,7 +4390,6 @@ GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_impl_number *a, const gpuc
 GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
 
 #if !defined(GPUCHECK_NO_FILES)
-
 /* ==== src/parts/files/numbers.c ==== */
 static const char *gpuc_clf_after_sign(const char *at)
 {
@@ -4634,8 +4608,7 @@ bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
     return false;
 }
 
-/* Adds the word to the reason. Bytes outside ASCII are escaped, since a typeset minus looks like a real one.
- */
+/* Adds the word to the reason. It escapes bytes outside ASCII, as a typeset minus looks like a real one. */
 static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");
@@ -7869,7 +7842,6 @@ gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, cons
 GPUC_BEGIN_UNOPTIMISED
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/api.h ==== */
 /* What gpucheck uses of the vendors' libraries. A test compares each row with their headers.
  * Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
@@ -8147,7 +8119,6 @@ GPUC_INTERNAL void gpuc_cu_end_search(gpuc_cu_search *search);
 
 /* Appends the folder of the library that holds the function, with a slash after it. */
 GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder);
-
 #endif
 
 /* ==== src/base/log.h ==== */
@@ -8229,7 +8200,6 @@ typedef struct {
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_salt gpuc_new_salt(void);
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/device.h ==== */
 /* The two vendors, and a driver's devices, contexts and queues. */
 
@@ -8364,11 +8334,9 @@ GPUC_INTERNAL gpuc_fault_kind gpuc_cu_fault_kind(void *context);
 GPUC_INTERNAL bool gpuc_cu_return_fenced(gpuc_cu_context *context, const void *memory);
 /* Unmaps spare mappings: all of them, or those beyond what is kept for later tests. */
 GPUC_INTERNAL gpuc_status gpuc_cu_trim_mappings(gpuc_cu_context *context, bool keeps_some, gpuc_log *log);
-
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/code_info.h ==== */
 /* What compiled code declares. The readers of PTX, ELF and SPIR-V all fill this. */
 
@@ -8412,8 +8380,8 @@ GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_describe(const gpuc_code_kernel *kernel,
                                                              gpuc_kernel_info *info);
 
-/* From a pointer's type in OpenCL C, such as "float4*". Behind a typedef or a struct, only `is_const` is set.
- */
+/* Reads a pointer's type in OpenCL C, such as "float4*". For a typedef or a struct it sets only
+ * `is_const`. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const);
 
 /* For the readers. The first makes a copy that lasts as long as `info`. */
@@ -8422,11 +8390,9 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void
 gpuc_code_add_parameter(gpuc_code_kernel *kernel, gpuc_parameter parameter, gpuc_pointee pointee);
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol,
                                                                  size_t size, bool writable);
-
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== src/compile/code_object.h ==== */
 /* Reads what CUDA and HIP load: PTX, a cubin or an AMD code object, and the C++ symbols in them. */
 
@@ -8590,11 +8556,9 @@ GPUC_INTERNAL gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_
  * comes with the display driver, so their minor versions often differ. */
 GPUC_INTERNAL void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major);
 #endif
-
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== src/compile/ptx.h ==== */
 /* PTX as text: its tokens, and what it declares. */
 
@@ -8621,11 +8585,9 @@ GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *mar
 GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_find_body(gpuc_ptx_token token);
 /* The name that a declaration gives, after its directives, their numbers and a function's result. */
 GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token);
-
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/cuda/adapt_ptx.c ==== */
 /* Rewrites PTX that was compiled for OpenCL, so that CUDA can launch it. */
 
@@ -8754,7 +8716,6 @@ bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log)
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/cuda.h ==== */
 /* CUDA's driver API and HIP share one implementation. What differs is in nvidia.c and amd.c. */
 
@@ -8866,7 +8827,6 @@ GPUC_INTERNAL gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_l
 
 /* Fills the rest of a table that has its `name` and `open`, and returns it. */
 GPUC_INTERNAL const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend);
-
 #endif
 
 /* ==== src/compile/options.h ==== */
@@ -8897,7 +8857,6 @@ GPUC_INTERNAL size_t gpuc_word_index(const gpuc_names *words, const char *word);
 GPUC_INTERNAL bool gpuc_is_listed(const gpuc_names *words, const char *word);
 
 #if !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/amd.c ==== */
 /* What is particular to HIP. */
 
@@ -9015,11 +8974,9 @@ const gpuc_backend *gpuc_hip_backend(void)
 
 /* Takes an ELF section of notes. False if it is damaged. */
 GPUC_INTERNAL bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info);
-
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/standards.h ==== */
 /* Chooses the version of OpenCL C for a source whose options name none. */
 
@@ -9042,11 +8999,9 @@ GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, con
 /* Builds a program that any working compiler takes. GPUC_ABSENT if it is refused. */
 GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard,
                                            gpuc_log *log);
-
 #endif
 
 #if !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/comgr.c ==== */
 /* OpenCL C to an AMD code object by comgr, the compiler library under HIP. */
 
@@ -9351,7 +9306,6 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/cpp.c ==== */
 /* Chooses a compiler for CUDA C++. The run-time one is many times faster, so it is tried first. */
 
@@ -9930,7 +9884,6 @@ gpuc_status gpuc_cu_activate(void *context, gpuc_log *log)
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/cuda/disturb.c ==== */
 /* Two neighbouring warps are held apart for longer than a load from memory takes. A warp's waits after
  * barriers come to at most 2^25 cycles in one launch, which is about 20 ms. */
@@ -10342,7 +10295,6 @@ size_t gpuc_cu_disturb_ptx(const char *ptx, const char *symbols, gpuc_text *dist
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/fences.c ==== */
 /* Fences by CUDA's virtual memory management: a mapping in the middle of a wide reservation. */
 
@@ -11127,7 +11079,6 @@ gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/clang.h ==== */
 /* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
 
@@ -11150,7 +11101,6 @@ GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *co
 /* Runs one of LLVM's tools and appends its output. It fails as gpuc_run_clang does. */
 GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
                                              gpuc_text *output, gpuc_log *log);
-
 #endif
 
 /* ==== src/compile/toolchain.h ==== */
@@ -11177,7 +11127,6 @@ GPUC_INTERNAL void gpuc_watch_slow_compiles(void (*watcher)(bool has_begun));
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_note_slow_compile(bool has_begun);
 
 #if !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/cuda/libclc.c ==== */
 /* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
 
@@ -11381,17 +11330,14 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device GPUC_IMPL_MAYBE_UNU
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== backends/library.h ==== */
 /* Loading a vendor's library. */
 
 /* GPUC_ABSENT if there is no such library, and GPUC_BROKEN if there is one that does not load. */
 GPUC_INTERNAL gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log);
-
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/library.c ==== */
 bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder)
 {
@@ -11516,7 +11462,6 @@ void gpuc_cu_end_search(gpuc_cu_search *search)
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/cuda/nvidia.c ==== */
 /* What is particular to CUDA, and the choice of an NVRTC. */
 
@@ -11691,7 +11636,6 @@ const gpuc_backend *gpuc_cuda_backend(void)
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/opencl_core/constants.h ==== */
 /* The OpenCL numbers that gpucheck uses: GPUC_CL_X is CL_X. A test compares them with Khronos's headers. */
 
@@ -12030,7 +11974,9 @@ typedef struct {
     void *id;
     int32_t error; /* of the last GPUC_CL_CREATE */
     gpuc_cache_scope cache;
-    bool compiler_works; /* it has built the trial program under `first_standard` */
+    bool compiler_works;   /* it has built the trial program under `first_standard` */
+    bool excuses_races;    /* until the test ends */
+    bool shares_variables; /* likewise, once it holds a GPUC_GLOBAL: see opencl/wrappers.c */
 
     /* The rest is set by gpuc_cl_examine. */
     bool examined;
@@ -12125,7 +12071,6 @@ GPUC_INTERNAL size_t gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void 
 GPUC_INTERNAL uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name);
 GPUC_INTERNAL uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name);
 GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
-
 #endif
 
 /* ==== src/compile/headers.h ==== */
@@ -12153,7 +12098,6 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_de
                                                            gpuc_log *log);
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/specialize.h ==== */
 /* A SPIR-V module's specialization constants, which are given among its build options. */
 
@@ -12169,11 +12113,9 @@ typedef GPUC_LIST(gpuc_spec_constant) gpuc_spec_constants;
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_take_spec_constants(const char *options,
                                                                           gpuc_spec_constants *constants,
                                                                           gpuc_text *rest, gpuc_log *log);
-
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/opencl_core/source.h ==== */
 /* Builds a source or a binary with an OpenCL driver, under a language version that suits it. */
 
@@ -12220,11 +12162,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_export(const gpuc_cl_device *device, void *nat
 /* Appends the log of a build of `code`, with files and lines as the user knows them. */
 GPUC_INTERNAL gpuc_status gpuc_cl_read_build_log(const gpuc_cl_source *source, void *native, const char *code,
                                                  gpuc_text *out, gpuc_log *log);
-
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/cuda/nvidia_opencl.c ==== */
 /* OpenCL C to PTX by NVIDIA's own OpenCL compiler, which comes with the driver. */
 
@@ -12340,7 +12280,6 @@ GPUC_INTERNAL char *gpuc_path_folder(const char *path);
 GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/offline.c ==== */
 /* CUDA C++ through nvcc or hipcc, for what only they can take: the host's headers, and host code. */
 
@@ -13485,7 +13424,6 @@ gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpu
 #endif
 
 #if !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== backends/level_zero/api.h ==== */
 /* The part of Level Zero's C interface that gpucheck uses. gpuc_ze_x is the vendor's ze_x_t, GPUC_ZE_X is
  * ZE_X, and fields keep their names: a test relies on that to compare all of it with the real header. */
@@ -13909,11 +13847,9 @@ GPUC_INTERNAL gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const cha
 /* Each fills the slots that its file implements. */
 GPUC_INTERNAL void gpuc_ze_set_driver_slots(gpuc_backend *backend);
 GPUC_INTERNAL void gpuc_ze_set_queue_slots(gpuc_backend *backend);
-
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/spirv.h ==== */
 /* Reads the kernels of a SPIR-V module. */
 
@@ -13929,11 +13865,9 @@ GPUC_INTERNAL const gpuc_code_kernel *gpuc_spirv_find_kernel(const gpuc_code_inf
 
 /* A module that any working 64-bit driver builds. `size` gets its bytes. */
 GPUC_INTERNAL const uint32_t *gpuc_spirv_empty_kernel(size_t *size);
-
 #endif
 
 #if !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== backends/level_zero/program.h ==== */
 /* Compiling for Level Zero; its modules, their variables and kernels, and launches. */
 
@@ -15312,7 +15246,6 @@ void gpuc_ze_set_queue_slots(gpuc_backend *backend)
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== backends/library.c ==== */
 /* Tells a library that is not installed from one that is there but lacks a library of its own. The loader's
  * message names the file that it missed. Windows does not say, so there every failure counts as absence. A
@@ -15339,7 +15272,6 @@ gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log)
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL)
-
 /* ==== backends/opencl/context.h ==== */
 /* Contexts, queues, and the memory that they hold and move. Most of these functions fill the slot of the same
  * name in backend.h. */
@@ -15391,7 +15323,6 @@ struct gpuc_cl_context {
 /* As gpuc_cl_make_context, for a simulator. */
 GPUC_INTERNAL gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_check_fault_log(gpuc_cl_context *context, gpuc_log *log);
-GPUC_INTERNAL void gpuc_cl_excuse_races(bool are_excused);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
                                                   void **memory, void **address, gpuc_log *log);
@@ -15598,9 +15529,6 @@ GPUC_INTERNAL gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *progr
 GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
 /* Adds a wrapper for each kernel to `prefix` and `suffix`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
-/* Makes wrappers share variables until the test ends, and logs a note. */
-GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
-GPUC_INTERNAL void gpuc_cl_stop_sharing_variables(void);
 /* Queues the kernel's wrapper, on which the user's arguments are already set. */
 GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                               const gpuc_launch_desc *desc, gpuc_log *log);
@@ -15990,7 +15918,7 @@ static int32_t gpuc_cl_state_of(const gpuc_cl_queue *queue, void *event)
     return state;
 }
 
-/* A test's own commands cannot be seen, but on a CPU the time that they take can. */
+/* gpucheck cannot see a test's own commands, but on a CPU it can see the processor time that they use. */
 static bool gpuc_cl_is_busy(const gpuc_cl_queue *queue, clock_t since, int64_t nanoseconds)
 {
     for (size_t i = 0; i < queue->pending.count; i++)
@@ -16260,8 +16188,7 @@ static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-/* For pointers that it finds in a buffer or a struct, a kernel must be given a list of the SVM that exists.
- */
+/* A kernel that follows pointers in a buffer or a struct must be given a list of the SVM that exists. */
 static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpuc_log *log)
 {
     const gpuc_cl_context *context = kernel->program->context;
@@ -16506,9 +16433,8 @@ gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, 
 /* Where a region starts, if its handle is an address; else NULL. */
 static char *gpuc_cl_address_of(const gpuc_cl_queue *queue, gpuc_region region)
 {
-    const bool is_address =
-        gpuc_cl_adopted_index(queue->context, region.memory) < queue->context->adopted.count;
-    return is_address ? (char *)region.memory + region.offset : NULL;
+    if (gpuc_cl_adopted_index(queue->context, region.memory) == queue->context->adopted.count) return NULL;
+    return (char *)region.memory + region.offset;
 }
 
 gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
@@ -16603,15 +16529,9 @@ gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *
 
 enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
 
-static bool gpuc_cl_races_are_excused;
-
-void gpuc_cl_excuse_races(bool are_excused)
-{
-    gpuc_cl_races_are_excused = are_excused;
-}
-
-/* It reads its variables as each context is made. Its check for uninitialised values stays off, since that
- * crashes or cries wolf on many sound kernels. Races that are excused count against its limit too. */
+/* Oclgrind reads its variables as each context is made. Its check for uninitialised values stays off, since
+ * that crashes or gives false alarms on many sound kernels. Its limit on errors is raised, since excused
+ * races count against it too. */
 gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
 {
     if (!gpuc_os_alias_new_file(&context->fault_log)) {
@@ -16658,7 +16578,7 @@ gpuc_status gpuc_cl_check_fault_log(gpuc_cl_context *context, gpuc_log *log)
     while (shown.size <= GPUC_CL_FAULT_BYTES_SHOWN && gpuc_cl_read_log_line(file, &line)) {
         /* Only the first line of an entry has no indent. */
         if (!strchr("\t\r\n", *line.data))
-            is_excused = gpuc_cl_races_are_excused && strstr(line.data, " data race at ");
+            is_excused = context->device->excuses_races && strstr(line.data, " data race at ");
         if (!is_excused) gpuc_text_put(&shown, line.data);
     }
     context->fault_log_read = ftell(file);
@@ -16696,15 +16616,15 @@ static void gpuc_cl_use_cache(void *driver, uint32_t device, const gpuc_cache_sc
     ((gpuc_cl_driver *)driver)->items[device].cache = *scope;
 }
 
-static void gpuc_cl_allow_races(void *context GPUC_IMPL_MAYBE_UNUSED)
+static void gpuc_cl_allow_races(void *context)
 {
-    gpuc_cl_excuse_races(true);
+    ((gpuc_cl_context *)context)->device->excuses_races = true;
 }
 
-static void gpuc_cl_end_test(void *context GPUC_IMPL_MAYBE_UNUSED)
+static void gpuc_cl_end_test(void *context)
 {
-    gpuc_cl_stop_sharing_variables();
-    gpuc_cl_excuse_races(false);
+    gpuc_cl_device *device = ((gpuc_cl_context *)context)->device;
+    device->excuses_races = device->shares_variables = false;
 }
 
 static gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
@@ -16743,8 +16663,8 @@ static gpuc_status gpuc_cl_fill_program(gpuc_cl_program *program, const gpuc_pro
         status = gpuc_cl_open_source(source, program->device, program->context->native, &plain, log);
     gpuc_text_free(&rest);
     GPUC_CL_TRY(status);
-    source->desc.options =
-        gpuc_add_word(&source->strings, desc->options); /* the cache's key needs them all */
+    /* The cache's key must hold the constants too. */
+    source->desc.options = gpuc_add_word(&source->strings, desc->options);
     if (source->constants.count && !program->device->api.SetProgramSpecializationConstant) {
         log->print(log, "specialization constants need OpenCL 2.2\n");
         return GPUC_ABSENT;
@@ -17612,7 +17532,10 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);
-    gpuc_cl_share_variables(log);
+    if (!own->device->shares_variables)
+        log->print(log, "this PoCL gives each kernel its own copy of a program's variables. For GPUC_GLOBAL, "
+                        "gpucheck emulates shared ones from here on, which an application would not have\n");
+    own->device->shares_variables = true;
     const size_t current = GPUC_CL_CURRENT * (size_t)variables->part_bytes;
     const gpuc_region kept = {variables->state, current + gpuc_cl_state_offset(variables, index),
                               region.bytes};
@@ -17728,21 +17651,6 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     return GPUC_OK;
 }
 
-static bool gpuc_cl_test_holds_global;
-
-void gpuc_cl_share_variables(gpuc_log *log)
-{
-    if (!gpuc_cl_test_holds_global)
-        log->print(log, "this PoCL gives each kernel its own copy of a program's variables. For GPUC_GLOBAL, "
-                        "gpucheck emulates shared ones from here on, which an application would not have\n");
-    gpuc_cl_test_holds_global = true;
-}
-
-void gpuc_cl_stop_sharing_variables(void)
-{
-    gpuc_cl_test_holds_global = false;
-}
-
 gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                 const gpuc_launch_desc *desc, gpuc_log *log)
 {
@@ -17759,8 +17667,8 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
     gpuc_work_around(
         "ran kernels through wrappers, since the driver gives each its own program-scope variables");
     const gpuc_cl_variables *variables = &kernel->program->variables;
-    const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
-    const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
+    const gpuc_cl_move *moves = queue->device->shares_variables ? shared : apart;
+    const size_t count = moves == shared ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
     for (size_t i = 0; i < count; i++) {
         const gpuc_launch_argument extra[] = {
             {GPUC_PASS_MEMORY, variables->state, NULL, 0},
@@ -17777,7 +17685,6 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/opencl_core/build_log.c ==== */
 /* Rewrites a build log to name the user's files and lines. */
 
@@ -18103,8 +18010,7 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
     device->runtime = gpuc_cl_runtime_of(&device->info, variables);
-    /* Oclgrind takes a sub-buffer at any offset. A copy in its place would hide misaligned accesses from it.
-     */
+    /* Oclgrind takes a sub-buffer at any offset, and a copy would hide misaligned accesses from it. */
     if (device->runtime.quirks & GPUC_CL_SIMULATES) device->info.view_alignment = 1;
     gpuc_cl_choose_standards(device);
     const bool builds_2 = device->second_standard != NULL;
@@ -18203,7 +18109,6 @@ GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
 GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
-
 /* ==== backends/opencl_core/driver.c ==== */
 static gpuc_function gpuc_cl_as_function(void *address)
 {
@@ -18429,7 +18334,7 @@ gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_va
     while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
         runtime++;
     gpuc_cl_runtime found = *runtime;
-    /* These only describe the driver, and every other one covers for it. */
+    /* These two quirks only describe the driver. All the others work round its faults. */
     if (gpuc_is_verbatim()) found.quirks &= GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_SIMULATES;
     return found;
 }
@@ -18510,7 +18415,6 @@ gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, 
     source->desc.code = *GPUC_PUSH(char *, source->strings) = gpuc_copy_bytes(desc->code, desc->size);
     source->desc.options = gpuc_add_word(&source->strings, desc->options);
     if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
-    if (gpuc_is_verbatim()) return GPUC_OK;
     if (!gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log)) return GPUC_BROKEN;
     if (source->headers.count)
         gpuc_work_around("gave the driver copies of headers, since it looks in the working folder first");
@@ -18687,8 +18591,8 @@ gpuc_status gpuc_cl_build_trial(const gpuc_cl_source *source, const char *standa
     if (is_usual && device->compiler_works) return GPUC_OK;
     gpuc_cl_source tried = GPUC_ZEROED;
     gpuc_status status = gpuc_cl_open_source(&tried, device, source->context, trial, log);
-    /* Only the salt is cached. It lets an unchanged driver answer from its own cache, which saves up to 0.4
-     * s. */
+    /* Only the salt is cached. With it, an unchanged driver can answer from its own cache, which saves up to
+     * 0.4 seconds. */
     gpuc_cache_entry entry;
     const bool is_known = gpuc_cache_lookup(&entry, &device->cache, NULL, "trial");
     if (!is_known) gpuc_text_append(&entry.code, &tried.salt, sizeof tried.salt);
@@ -19220,11 +19124,6 @@ typedef struct {
     bool misaligned;                   /* a fence has left a buffer less aligned than usual */
 } gpuc_adverse_findings;
 
-struct gpuc_session;
-
-/* Why the device is broken, if a kernel broke it and the backend can tell. */
-GPUC_INTERNAL gpuc_fault_kind gpuc_device_fault(const struct gpuc_session *session);
-
 /* ==== src/device/drivers.h ==== */
 /* Finds backends, and opens their drivers. */
 
@@ -19340,7 +19239,7 @@ struct gpuc_session {
  *
  * gpuc_begin_call is false after an earlier failure. Otherwise it makes the context current, and under
  * --trace names the call. The macros add the log to the slot's arguments; the last two also record the
- * status. */
+ * call's status. */
 GPUC_INTERNAL bool gpuc_begin_call(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
 GPUC_INTERNAL void gpuc_enter_backend(gpuc_session *session, const char *slot);
 GPUC_INTERNAL gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status status);
@@ -19391,11 +19290,13 @@ GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
 /* Whether gpuc_finish_device also covers the queues that a test or a library made by itself. */
 GPUC_INTERNAL bool gpuc_can_finish_contexts(const gpuc_session *session);
 
-/* Waits for every queue. True if one makes no progress for so long, as behind a user event. False at once if
- * the backend cannot tell. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds);
+/* Waits for every queue, but returns true if one makes no progress for that long, as behind a user event. It
+ * returns false at once if the backend cannot tell. */
+GPUC_INTERNAL bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds);
+/* Why the device is broken, if a kernel broke it and the backend can tell. */
+GPUC_INTERNAL gpuc_fault_kind gpuc_device_fault(const gpuc_session *session);
 /* Until the test ends, a race that the driver reports is no failure. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_excuse_races(gpuc_session *session);
+GPUC_INTERNAL void gpuc_excuse_races(gpuc_session *session);
 
 /* Starts the device's clock on this queue. False, with no failure recorded, if the device has none. With
  * `native`, the test may queue the timed work through the vendor's handle. */
@@ -19542,6 +19443,10 @@ GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 
 GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
 GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+/* Takes the vendor's handle of a kernel. It lasts until the test ends, in a program that has no code. */
+GPUC_INTERNAL gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native);
+/* Completes the kernel's `info.pointees`, which twins and piglit's files do without. */
+GPUC_INTERNAL bool gpuc_find_pointees(const gpuc_built_kernel *kernel);
 /* Queues a launch, after the transfers that it may depend on. `*reached_driver` is set if the backend was
  * called, whatever came of that. */
 GPUC_INTERNAL bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
@@ -19603,10 +19508,6 @@ GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
-/* Takes the vendor's handle of a kernel. It lasts until the test ends, in a program that has no code. */
-GPUC_INTERNAL gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native);
-/* Completes the kernel's `info.pointees`, which twins and piglit's files do without. */
-GPUC_INTERNAL bool gpuc_find_pointees(const gpuc_built_kernel *kernel);
 /* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 
@@ -19806,7 +19707,7 @@ typedef struct {
     uint64_t failures, reported;
     bool muted;               /* failures are counted, but not reported unless they confirm a recheck */
     const char *cause;        /* in an adverse run, what is reported before the first failure */
-    gpuc_text *first_failure; /* and where that failure is kept, if the run is muted and this is empty */
+    gpuc_text *first_failure; /* gets that failure instead, if the run is muted and it is empty */
     bool allows_races;
     bool mixes_types; /* its buffers fit any pointer, as piglit's files and captures need */
     bool checked;     /* the test has made a check or a launch */
@@ -19834,8 +19735,7 @@ typedef struct {
  * test's own place. It returns NULL, and fails the whole run, if no test is running. */
 GPUC_INTERNAL gpuc_running *gpuc_enter(const char *file, int line);
 /* The same, for a function that leaves the device alone. It takes only the test's mutex, which an operation
- * gives up while it is inside the driver. So it works in a driver's callback, and while another thread waits.
- */
+ * gives up inside the driver. So it works in a driver's callback, and while another thread waits. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_host(const char *file, int line);
 /* As gpuc_enter, but it also returns NULL if the test has stopped or has no device. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing);
@@ -19845,7 +19745,7 @@ GPUC_INTERNAL void gpuc_leave(void);
 GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 /* Whether the test's own work has stopped moving for this long, as behind a user event. */
 GPUC_INTERNAL bool gpuc_has_stalled(gpuc_running *test, int64_t milliseconds);
-/* The same, in short, before a wait that can be left out. */
+/* The same with a short limit, to ask before a wait that is optional. */
 GPUC_INTERNAL bool gpuc_seems_gated(gpuc_running *test);
 /* Whether a test that has ended had a native handle, so that the driver may still call it back. */
 GPUC_INTERNAL bool gpuc_callbacks_may_come(void);
@@ -23895,7 +23795,6 @@ gpuc_buffer *gpuc_impl_strided(const char *file, int line, gpuc_element element,
 }
 
 #if !defined(GPUCHECK_NO_HIP)
-
 /* ==== src/compile/amd_metadata.c ==== */
 typedef struct {
     const uint8_t *at, *end;
@@ -24228,7 +24127,6 @@ gpuc_salt gpuc_new_salt(void)
 }
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/clang.c ==== */
 /* Before 14, clang lacks OpenCL C 3.0. */
 enum { GPUC_OLDEST_CLANG = 14, GPUC_NEWEST_CLANG = 40 };
@@ -24351,7 +24249,6 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/code_info.c ==== */
 void gpuc_code_free_parameters(gpuc_code_kernel *kernel)
 {
@@ -24451,7 +24348,6 @@ char *gpuc_code_keep(gpuc_code_info *info, const void *bytes, size_t size)
 #endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== src/compile/code_object.c ==== */
 /* Reads the ELF file of a cubin or an AMD code object. The drivers are given no size with the code, so these
  * checks also keep them from reading past the end of a file that was cut short. */
@@ -24728,8 +24624,8 @@ static void gpuc_mangled_word(gpuc_mangled *symbol, gpuc_text *out)
     symbol->at += size;
 }
 
-/* Reads a type's name if `arguments` is NULL. Else a function's or a variable's, and its template arguments.
- */
+/* Reads the name of a function or a variable, and adds its template arguments to `arguments`. If that is
+ * NULL, it reads the name of a type. */
 static void gpuc_mangled_name(gpuc_mangled *symbol, gpuc_text *out, gpuc_names *arguments)
 {
     const bool is_nested = gpuc_mangled_skip(symbol, "N");
@@ -24934,7 +24830,7 @@ bool gpuc_symbol_has_name(const char *symbol, const char *name)
 {
     gpuc_text plain = GPUC_ZEROED;
     gpuc_skip_prefix(&name, "::");
-    gpuc_demangle_name(symbol, &plain);
+    gpuc_demangle(symbol, &plain, NULL);
     const bool same = strcmp(symbol, name) == 0 || gpuc_same_but_for_spaces(gpuc_text_string(&plain), name);
     gpuc_text_free(&plain);
     return same;
@@ -25513,7 +25409,6 @@ bool gpuc_list_paths(const char *folder, gpuc_names *paths)
 }
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== src/compile/ptx.c ==== */
 #define GPUC_PTX_IN_WORD(c) (GPUC_IS_NAME_CHAR(c) || (c) == '$')
 
@@ -25705,7 +25600,6 @@ bool gpuc_ptx_read(const char *ptx, gpuc_code_info *info)
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/specialize.c ==== */
 /* An integer may be signed or not. Every host that gpucheck runs on has its low bytes first. */
 static bool gpuc_read_spec_value(const char *text, bool is_real, uint64_t width, uint64_t *bits)
@@ -25756,11 +25650,10 @@ gpuc_status gpuc_take_spec_constants(const char *options, gpuc_spec_constants *c
         if (!gpuc_skip_prefix(&fields, "--spec-const=")) {
             gpuc_text_append(rest, options, (size_t)(end - options));
         } else if (!gpuc_read_spec_constant(fields, end, GPUC_PUSH(gpuc_spec_constant, *constants))) {
-            log->print(
-                log,
-                "%.*s is not --spec-const=ID:TYPE:VALUE, with a value that fits i1, i8, i16, i32, i64, "
-                "f32 or f64\n",
-                (int)(end - word), word);
+            log->print(log,
+                       "%.*s is not --spec-const=ID:TYPE:VALUE, "
+                       "with a value that fits i1, i8, i16, i32, i64, f32 or f64\n",
+                       (int)(end - word), word);
             return GPUC_REJECTED;
         }
         options = end;
@@ -25770,7 +25663,6 @@ gpuc_status gpuc_take_spec_constants(const char *options, gpuc_spec_constants *c
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/spirv.c ==== */
 /* Numbers from the SPIR-V specification. */
 enum {
@@ -26120,7 +26012,6 @@ const uint32_t *gpuc_spirv_empty_kernel(size_t *size)
 #endif
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
-
 /* ==== src/compile/standards.c ==== */
 gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log)
 {
@@ -26693,13 +26584,13 @@ void gpuc_note_slow_compile(bool has_begun)
  * reads the text with no preprocessor. What it gets wrong makes the twin fail to build, or shows in the
  * number of a kernel's parameters. */
 
-/* Below, `text` is a source followed by its headers, after this. */
+/* Replaces comments with spaces. The functions below take as `text` a source and its headers, so blanked. */
 GPUC_INTERNAL void gpuc_blank_comments(char *text);
 
-/* A twin would have its own copies of them. */
+/* Whether the source may have program-scope variables, of which a twin would have its own copies. */
 GPUC_INTERNAL bool gpuc_may_have_variables(const char *text);
-/* Whether it asks for ids, and has no other way to learn the true ones of its `items`, or else of its groups.
- */
+/* Whether the source asks for ids, and cannot learn the true ones in another way. With `items` that is about
+ * the ids of work-items, and otherwise about those of groups. */
 GPUC_INTERNAL bool gpuc_can_mirror(const char *text, const char *options, bool items);
 
 /* Appends the source. With `fills`, a kernel that has local memory gets more parameters: first a uint, the
@@ -26732,8 +26623,8 @@ static const char *gpuc_c_piece_end(const char *at)
     return at;
 }
 
-/* Passes over comments, directives and all but ASCII. Before the first token, `start` and `end` are the text.
- */
+/* Gives the next token, passing over comments, directives and all but ASCII. Before the first token, `start`
+ * and `end` both point to the start of the text. */
 static gpuc_c_token gpuc_c_after(gpuc_c_token last)
 {
     gpuc_c_token token = {last.end, last.end,
@@ -26806,7 +26697,7 @@ static bool gpuc_c_holds(gpuc_c_token line, const char *words)
     return false;
 }
 
-/* The words, and the macros that bring one of them in, unless they also hold a word of `unless`. */
+/* Gives the words, and the name of each macro that uses one of them and no word of `unless`. Free it. */
 static char *gpuc_c_aliases(const char *text, const char *words, const char *unless)
 {
     gpuc_text all = gpuc_new_text("%s", words);
@@ -26911,7 +26802,7 @@ static const char gpuc_filling_function[] =
     "         gpuc_i < gpuc_size; gpuc_i += gpuc_x * gpuc_y * max((uint)get_local_size(2), 1u))\n"
     "        gpuc_array[gpuc_i] = (uchar)(gpuc_bytes >> (gpuc_i / 8 + gpuc_group) % 4 * 8); }\n";
 
-/* Each has the macros that stand for it. */
+/* Each string holds a keyword's spellings and the macros that stand for it, between spaces. */
 typedef struct {
     char *kernel, *local, *jump, *barrier;
 } gpuc_c_keywords;
@@ -27086,18 +26977,8 @@ bool gpuc_work_around(const char *what)
     return !gpuc_workarounds_are_off;
 }
 
-/* ==== src/device/adversity.c ==== */
-gpuc_fault_kind gpuc_device_fault(const gpuc_session *session)
-{
-    return session->broken && GPUC_HAS_LATER_SLOT(session, fault_kind)
-               ? session->backend->fault_kind(session->contexts.items[0]->handle)
-               : GPUC_FAULT_UNKNOWN;
-}
-
 /* ==== src/device/block.c ==== */
 enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
-
-#define GPUC_IS_FENCED(kind) ((kind) == GPUC_BLOCK_FENCE_AFTER || (kind) == GPUC_BLOCK_FENCE_BEFORE)
 
 bool gpuc_may_fence(const gpuc_session *session)
 {
@@ -27122,7 +27003,8 @@ static bool gpuc_allocate_block(gpuc_block *block)
     gpuc_context *context = block->context;
     gpuc_session *session = context->session;
     const size_t bytes = block->capacity;
-    if (GPUC_IS_FENCED(block->kind)) return gpuc_allocate_fenced(block);
+    if (block->kind == GPUC_BLOCK_FENCE_AFTER || block->kind == GPUC_BLOCK_FENCE_BEFORE)
+        return gpuc_allocate_fenced(block);
     if (block->kind == GPUC_BLOCK_SHARED)
         return gpuc_begin_call(context, "allocate %zu bytes of shared memory", bytes) &&
                GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
@@ -27161,8 +27043,8 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
         return spare;
     }
 
-    gpuc_block block = {context, kind,        NULL, NULL, NULL, capacity, reusable ? pool : NULL,
-                        NULL,    {NULL, 0, 0}};
+    if (!reusable) pool = NULL;
+    gpuc_block block = {context, kind, NULL, NULL, NULL, capacity, pool, NULL, {NULL, 0, 0}};
     if (!gpuc_allocate_block(&block)) return NULL;
     if (kind == GPUC_BLOCK_SHARED) block.address = block.memory;
     if (kind != GPUC_BLOCK_STAGING) context->allocated_bytes += capacity;
@@ -27497,6 +27379,13 @@ bool gpuc_is_stalled(gpuc_session *session, int64_t nanoseconds)
     return stalled;
 }
 
+gpuc_fault_kind gpuc_device_fault(const gpuc_session *session)
+{
+    return session->broken && GPUC_HAS_LATER_SLOT(session, fault_kind)
+               ? session->backend->fault_kind(session->contexts.items[0]->handle)
+               : GPUC_FAULT_UNKNOWN;
+}
+
 void gpuc_excuse_races(gpuc_session *session)
 {
     for (size_t i = 0; GPUC_HAS_LATER_SLOT(session, allow_races) && i < session->contexts.count; i++)
@@ -27771,12 +27660,7 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
     gpuc_context *context = helper->kernel->program->context;
     const uint64_t most = helper->kernel->info.max_group_items,
                    items = most && most < GPUC_HELPER_GROUP ? most : (uint64_t)GPUC_HELPER_GROUP;
-    gpuc_launch_desc desc = GPUC_ZEROED;
-    desc.dimensions = 1;
-    for (size_t d = 0; d < 3; d++) {
-        desc.group[d] = d ? 1 : items;
-        desc.size[d] = d ? 1 : groups * items;
-    }
+    gpuc_launch_desc desc = {1, {groups * items, 1, 1}, {items, 1, 1}, {0, 0, 0}, NULL, 0, false, {0, 0, 0}};
     desc.arguments = helper->arguments;
     desc.argument_count = helper->count;
     if (!gpuc_begin_call(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
@@ -27877,12 +27761,7 @@ static bool gpuc_queue_spin(gpuc_device_queue *queue, uint32_t steps)
 {
     gpuc_context *context = queue->context;
     const gpuc_launch_argument argument = {GPUC_PASS_VALUE, NULL, &steps, sizeof steps};
-    gpuc_launch_desc desc = GPUC_ZEROED;
-    desc.dimensions = 1;
-    for (size_t d = 0; d < 3; d++)
-        desc.size[d] = desc.group[d] = 1;
-    desc.arguments = &argument;
-    desc.argument_count = 1;
+    const gpuc_launch_desc desc = {1, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}, &argument, 1, false, {0, 0, 0}};
     return gpuc_begin_call(context, "delay queue %p", queue->handle) &&
            gpuc_ignore_refusal(context->session, GPUC_CALL_OR_SKIP(context, launch, queue->handle,
                                                                    context->delay.kernel, &desc));
@@ -27936,8 +27815,9 @@ static uint32_t gpuc_conditions(const gpuc_session *session)
            (session->adversity.zeroes_local ? (uint32_t)GPUC_ADVERSE_LOCAL : 0);
 }
 
-/* Three places in four hold a huge number, or a hugely negative one, of every signed type. The fourth is for
- * what swallows both: NaN for a product with 0, and 0 for an unsigned minimum. */
+/* Gives four bytes, each of which fills eight bytes of local memory in turn. Three of them make a huge
+ * number, or a hugely negative one, in every signed type. The fourth is for arithmetic that would hide those:
+ * it makes NaN for a product with 0, or 0 for an unsigned minimum. */
 static uint32_t gpuc_local_bytes(const gpuc_session *session)
 {
     if (!(session->adversity.conditions & GPUC_ADVERSE_LOCAL)) return 0;
@@ -27970,12 +27850,12 @@ static bool gpuc_send(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
 static void gpuc_give_up_twin(gpuc_session *session)
 {
     gpuc_ignore_refusal(session, false);
-    gpuc_work_around(
-        "ran a kernel as written, since it could not be altered to look for races and unset local "
-        "memory");
+    gpuc_work_around("ran a kernel as written, since it could not be altered "
+                     "to look for races and unset local memory");
 }
 
-/* Only an OpenCL driver is sure to have a compiler. Another's may be broken, in a test that needs none. */
+/* Only an OpenCL driver is sure to compile OpenCL C. On other backends the compiler may be broken, which must
+ * not matter to a test that does not use it. */
 static bool gpuc_has_opencl_compiler(const gpuc_context *context)
 {
     bool has = *context->session->info.platform_extensions != '\0';
@@ -28028,8 +27908,7 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
     /* A backend may have one setting for all queues, so every disturbed launch of a run fills, or none. */
     const bool fills =
         (holds || wanted & GPUC_ADVERSE_LOCAL) && gpuc_conditions(session) & GPUC_ADVERSE_LOCAL;
-    const gpuc_disturbance none = GPUC_ZEROED,
-                           how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
+    const gpuc_disturbance how = {holds && wanted & GPUC_ADVERSE_ITEMS, holds && wanted & GPUC_ADVERSE_GROUPS,
                                   session->adversity.round == GPUC_ROUND_HIGH, fills,
                                   gpuc_local_bytes(session)};
     if (GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &how)) {
@@ -28038,6 +27917,7 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
         if (gpuc_send(queue, kernel, desc)) return true;
     }
     if (session->status == GPUC_REJECTED) {
+        const gpuc_disturbance none = GPUC_ZEROED;
         gpuc_give_up_twin(session);
         GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &none);
     }
@@ -28064,8 +27944,9 @@ static void gpuc_examine_source(gpuc_program *program)
         twin->possible |= GPUC_ADVERSE_LOCAL;
 }
 
-/* The twin for this launch, or NULL. If it does not build, it is tried without its fills. To spare builds, it
- * also has the mirrors that change nothing in the launch, and in the second round those that have passed. */
+/* Gives the twin for this launch, or NULL. A twin that does not build is tried again without its fills. To
+ * save builds, the twin also mirrors the ids that cannot matter to this launch, and in the second round keeps
+ * the mirrors that passed in the first. */
 static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
 {
     gpuc_session *session = program->context->session;
@@ -28231,6 +28112,19 @@ static bool gpuc_reset_program(gpuc_program *program)
            GPUC_CALL_OR_FAIL(context, reset_program, gpuc_transfer_queue(context), program->handle);
 }
 
+static gpuc_program *gpuc_add_program(gpuc_context *context, const gpuc_code *code, const char *options)
+{
+    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
+    const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
+                            gpuc_copy_bytes(code->code, code->size), code->size,
+                            gpuc_copy_string(code->folder)};
+    program->context = context;
+    program->code = copy;
+    program->options = gpuc_copy_string(options);
+    program->test_number = context->session->test_number;
+    return *GPUC_PUSH(gpuc_program *, context->programs) = program;
+}
+
 gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, const char *options)
 {
     gpuc_session *session = context->session;
@@ -28249,16 +28143,8 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
     }
 
     if (!gpuc_begin_call(context, "build %s with \"%s\"", code->name, options)) return NULL;
-    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
-    *GPUC_PUSH(gpuc_program *, context->programs) = program;
-    const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
-                            gpuc_copy_bytes(code->code, code->size), code->size,
-                            gpuc_copy_string(code->folder)};
-    program->context = context;
-    program->code = copy;
-    program->options = gpuc_copy_string(options);
+    gpuc_program *program = gpuc_add_program(context, code, options);
     program->headers = headers;
-    program->test_number = session->test_number;
     program->status = gpuc_build(context, code->name, desc, &program->handle);
     program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
     if (gpuc_record_status(session, program->status)) gpuc_text_put(&program->notes, program->log);
@@ -28339,6 +28225,34 @@ gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
     return *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
 }
 
+gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native)
+{
+    gpuc_session *session = context->session;
+    gpuc_adopted_kernel adopted = GPUC_ZEROED;
+    gpuc_kernel_info info = GPUC_ZEROED;
+    if (!gpuc_begin_call(context, "adopt kernel %p", native) ||
+        !gpuc_require_slot(session, GPUC_HAS_LATER_SLOT(session, adopt_kernel), "adopt a kernel") ||
+        !GPUC_CALL_OR_SKIP(context, adopt_kernel, context->handle, native, &adopted, &info))
+        return NULL;
+    const gpuc_code none = {adopted.name ? adopted.name : "the adopted kernel", adopted.language, "", 0, ""};
+    gpuc_program *program = gpuc_add_program(context, &none, "");
+    program->handle = adopted.program;
+    program->given_out = true;
+    gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
+    kernel->program = program;
+    kernel->name = gpuc_copy_string(none.name);
+    kernel->handle = adopted.kernel;
+    kernel->info = info;
+    return *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
+}
+
+bool gpuc_find_pointees(const gpuc_built_kernel *kernel)
+{
+    gpuc_context *context = kernel->program->context;
+    return !GPUC_HAS_LATER_SLOT(context->session, find_pointees) ||
+           GPUC_CALL_OR_FAIL(context, find_pointees, kernel->handle);
+}
+
 bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
 {
     gpuc_context *context = kernel->program->context;
@@ -28386,40 +28300,6 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     if (gpuc_create_queue(context, &context->queue)) return context;
     gpuc_require_success(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
     return NULL;
-}
-
-bool gpuc_find_pointees(const gpuc_built_kernel *kernel)
-{
-    gpuc_context *context = kernel->program->context;
-    return !GPUC_HAS_LATER_SLOT(context->session, find_pointees) ||
-           GPUC_CALL_OR_FAIL(context, find_pointees, kernel->handle);
-}
-
-gpuc_built_kernel *gpuc_add_native_kernel(gpuc_context *context, void *native)
-{
-    gpuc_session *session = context->session;
-    gpuc_adopted_kernel adopted = GPUC_ZEROED;
-    gpuc_kernel_info info = GPUC_ZEROED;
-    if (!gpuc_begin_call(context, "adopt kernel %p", native) ||
-        !gpuc_require_slot(session, GPUC_HAS_LATER_SLOT(session, adopt_kernel), "adopt a kernel") ||
-        !GPUC_CALL_OR_SKIP(context, adopt_kernel, context->handle, native, &adopted, &info))
-        return NULL;
-    gpuc_program *program = *GPUC_PUSH(gpuc_program *, context->programs) = GPUC_NEW(gpuc_program, 1);
-    gpuc_built_kernel *kernel = *GPUC_PUSH(gpuc_built_kernel *, program->kernels) =
-        GPUC_NEW(gpuc_built_kernel, 1);
-    kernel->program = program;
-    kernel->name = gpuc_copy_string(adopted.name ? adopted.name : "the adopted kernel");
-    kernel->handle = adopted.kernel;
-    kernel->info = info;
-    const gpuc_code none = {gpuc_copy_string(kernel->name), adopted.language, gpuc_copy_string(""), 0,
-                            gpuc_copy_string("")};
-    program->context = context;
-    program->code = none;
-    program->options = gpuc_copy_string("");
-    program->handle = adopted.program;
-    program->given_out = true;
-    program->test_number = session->test_number;
-    return kernel;
 }
 
 /* Releases what lasts for one test, and all programs and spare memory beyond the given amounts. */
@@ -28658,8 +28538,8 @@ GPUC_INTERNAL const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_sp
 /* The vendor's handle, for the test; or NULL with the test stopped. gpuc_finish_for_handles comes next. */
 GPUC_INTERNAL void *gpuc_give_out(gpuc_running *test, gpuc_span *span);
 
-/* The best way with such a slice: moves its storage into memory that kernels get by address, if the device
- * has any. False only if the device failed. */
+/* For a slice that starts where no view can: moves its storage into memory that kernels get by address, if
+ * the device has any. False if the device failed, or if --verbatim forbids this. */
 GPUC_INTERNAL bool gpuc_give_address(gpuc_running *test, const gpuc_span *span);
 /* Otherwise the kernel gets an aligned copy of the slice and of what surrounds it. This gives the copy's
  * handle, or NULL with the test stopped. */
@@ -28718,10 +28598,8 @@ const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
 static const gpuc_pointee *gpuc_pointee_at(const gpuc_call *call, size_t index)
 {
     const gpuc_kernel_info *info = &call->kernel->info;
-    return info->pointees && gpuc_parameter_at(call, index)->kind != GPUC_PARAMETER_IMAGE &&
-                   index < info->parameter_count
-               ? &info->pointees[index]
-               : NULL;
+    if (!info->pointees || index >= info->parameter_count) return NULL;
+    return gpuc_parameter_at(call, index)->kind == GPUC_PARAMETER_IMAGE ? NULL : &info->pointees[index];
 }
 
 static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t index)
@@ -28748,9 +28626,9 @@ static void gpuc_resize_integer(gpuc_arg *argument, const gpuc_parameter *parame
     const size_t from = argument->element.size, to = parameter->size;
     if (!gpuc_is_integer_for_integer(argument, parameter) || !from || from == to || !to || to > 8) return;
     const char *type = parameter->type ? parameter->type : "?";
-    const bool is_signed = gpuc_has_word("char short int long", type) || gpuc_starts_with(type, "signed"),
-               is_unsigned =
-                   gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
+    const bool is_signed = gpuc_has_word("char short int long", type) || gpuc_starts_with(type, "signed");
+    const bool is_unsigned =
+        gpuc_has_word("uchar ushort uint ulong", type) || gpuc_starts_with(type, "unsigned");
     const bool is_negative = (argument->element.type - GPUC_TYPE_I8) % 2 == 0 &&
                              ((const signed char *)argument->pointer)[from - 1] < 0;
     uint64_t word = is_negative ? UINT64_MAX : 0;
@@ -28865,9 +28743,8 @@ static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg 
         return "it has no bytes";
     if (argument->kind == GPUC_ARG_VALUE && argument->element.type == GPUC_TYPE_BYTES &&
         gpuc_holds_buffer(test, argument))
-        return "it holds a gpuc_buffer *, which is no address; store gpuc_native_buffer(buffer) there, which "
-               "on "
-               "OpenCL needs a GPUC_BUFFER_SHARED, or make the buffer an argument of its own";
+        return "it holds a gpuc_buffer *, which is no address; store gpuc_native_buffer(buffer) there, "
+               "which on OpenCL needs a GPUC_BUFFER_SHARED, or make the buffer an argument of its own";
     if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
         return "its size is negative, or 2 GiB or more";
     if (argument->kind != GPUC_ARG_BUFFER) return NULL;
@@ -29043,8 +28920,7 @@ GPUC_INTERNAL void gpuc_go_native(gpuc_running *test);
 GPUC_INTERNAL void gpuc_finish_for_handles(gpuc_running *test);
 
 /* ==== src/kernel/globals.c ==== */
-/* Buffers that stand for device memory that gpucheck did not make: a variable of a program, or the test's
- * own. */
+/* Buffers over device memory that gpucheck did not make: a program's variable, or the test's own memory. */
 
 static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *source, const char *name,
                                          const gpuc_storage_desc *desc)
@@ -29213,8 +29089,8 @@ GPUC_INTERNAL bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kerne
 enum { GPUC_MOST_EARLY_INSPECTIONS = 16 };
 
 /* Inspecting the guards after every launch would cost a wait each time. To trace a stray write to its line,
- * it is enough to inspect them when a buffer goes on to a launch from another line, and only so often in a
- * test. */
+ * it is enough to inspect them when a buffer goes on to a launch from another line. A test gets only a few
+ * such inspections. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
     if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing ||
@@ -29258,6 +29134,11 @@ static bool gpuc_prepare_buffers(gpuc_running *test, const gpuc_call *call)
     return true;
 }
 
+static gpuc_passing gpuc_passing_of(const gpuc_storage *storage)
+{
+    return storage->image ? GPUC_PASS_IMAGE : storage->block->address ? GPUC_PASS_SHARED : GPUC_PASS_MEMORY;
+}
+
 static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
                              gpuc_launch_argument *passed)
 {
@@ -29268,17 +29149,15 @@ static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gp
     storage->last_use = *use;
     storage->timing_checked = NULL;
     gpuc_expose(test, storage);
-    if (storage->image) {
-        passed->passing = GPUC_PASS_IMAGE;
+    passed->passing = gpuc_passing_of(storage);
+    if (storage->image)
         passed->handle = storage->image;
-    } else if (storage->block->address) {
-        passed->passing = GPUC_PASS_SHARED;
+    else if (storage->block->address)
         passed->handle = (char *)storage->block->address + offset;
-    } else {
-        passed->passing = GPUC_PASS_MEMORY;
-        passed->handle = gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
-                                                               : gpuc_make_aligned_copy(test, call, span);
-    }
+    else if (gpuc_can_view(storage->block, offset))
+        passed->handle = gpuc_span_view(span);
+    else
+        passed->handle = gpuc_make_aligned_copy(test, call, span);
     return passed->handle != NULL;
 }
 
@@ -29321,7 +29200,8 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     }
 }
 
-/* Whether the launch can wait on the host: nothing but gpucheck orders the queues, and nothing follows it. */
+/* Whether the launch can be held on the host: only gpucheck orders the queues, and no slice has to be copied
+ * back after it. */
 static bool gpuc_can_hold(const gpuc_running *test, const gpuc_call *call)
 {
     bool can = test->session->adversity.conditions & GPUC_ADVERSE_QUEUES && !test->native && !test->is_timing;
@@ -29338,11 +29218,12 @@ static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gp
     /* With fences as the only condition, a fault is being traced to its launch. A test with native handles
      * may have gated the queue, and cannot be waited for. */
     const bool is_traced = test->session->adversity.conditions == GPUC_ADVERSE_FENCES;
-    bool reached_driver = gpuc_can_hold(test, call), queued = reached_driver;
-    if (!reached_driver && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
+    const bool holds = gpuc_can_hold(test, call);
+    bool reached_driver = holds, queued = holds;
+    if (!holds && gpuc_await_transfers(test->queue)) gpuc_delay_queue(test->queue);
     const gpuc_launch_record earlier = test->last_launch;
     test->last_launch = *record; /* a fault or a crash may come before the call returns */
-    if (reached_driver)
+    if (holds)
         gpuc_hold_launch(test->queue, call->kernel, desc);
     else
         queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
@@ -29373,7 +29254,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
                     call->text,
                     0};
     if (!gpuc_prepare_buffers(test, call)) return;
-    /* What copies buffers around a launch would see them at the wrong time, if launches are held. */
+    /* The check for reuse copies buffers around a launch, and would be early if the launch were held. */
     const bool is_watched =
         !(test->session->adversity.conditions & GPUC_ADVERSE_QUEUES) && !test->session->expects_refusal;
     if (is_watched && !gpuc_watch_reuse(test, call, &use.launch)) return;
@@ -29426,10 +29307,7 @@ static void **gpuc_bind_call(gpuc_running *test, const gpuc_call *call)
         gpuc_launch_argument *argument = &passed[use.index];
         gpuc_span *span = gpuc_argument_span(test, &call->arguments[use.index]);
         if (span) {
-            const gpuc_storage *storage = span->storage;
-            argument->passing = storage->image            ? GPUC_PASS_IMAGE
-                                : storage->block->address ? GPUC_PASS_SHARED
-                                                          : GPUC_PASS_MEMORY;
+            argument->passing = gpuc_passing_of(span->storage);
             argument->handle = gpuc_give_out(test, span);
         } else {
             gpuc_pass(test, call, &use, argument);
@@ -29780,8 +29658,7 @@ static uint64_t gpuc_groups_in_cluster(const gpuc_kernel_info *kernel, const gpu
     return desc->cluster[d] ? desc->cluster[d] : GPUC_MAX(kernel->cluster[d], 1);
 }
 
-/* Picks a group that divides the range, so that no item runs beyond it, unless the range will be rounded up.
- */
+/* Picks a group size. Unless the range will be rounded up, it divides the range, so no item runs beyond. */
 static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_info *kernel,
                               gpuc_launch_desc *desc, bool rounds_up)
 {
@@ -30018,9 +29895,8 @@ void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
     }
     if (!gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
         gpuc_stop(test,
-                  "on this device, a slice has a native handle only if it starts at a multiple of %" PRIu32
-                  " bytes",
-                  test->session->info.view_alignment);
+                  "on this device, a slice has a native handle only if it starts at a multiple of %u bytes",
+                  (unsigned)test->session->info.view_alignment);
         return NULL;
     }
     if (!GPUC_IS_ON_HOST(storage) && !gpuc_make_native(test, storage)) return NULL;
@@ -30372,7 +30248,6 @@ bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects,
 }
 
 #if defined(_WIN32)
-
 /* ==== src/os/windows/win32.h ==== */
 /* What the Windows parts share. Windows speaks UTF-16, and the rest of gpucheck UTF-8. */
 
@@ -30778,7 +30653,6 @@ bool gpuc_os_program_path(gpuc_text *path)
 #endif
 
 #if defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
-
 /* ==== src/os/windows/pages.c ==== */
 char *gpuc_os_reserve(size_t bytes)
 {
@@ -30809,7 +30683,6 @@ bool gpuc_os_peek(const void *address, void **word)
 #endif
 
 #if defined(_WIN32)
-
 /* ==== src/os/windows/process.c ==== */
 #include <fcntl.h>
 #include <io.h>
@@ -31798,8 +31671,7 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
     }
 }
 
-/* Windows does not tell a thread that sleeps for a while from one that is idle for good, so none is waited
- * for. */
+/* Windows cannot tell a sleeping thread from one that is idle for good, so no thread is waited for. */
 void gpuc_os_ignore_threads(void) {}
 
 void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_IMPL_MAYBE_UNUSED,
@@ -31951,7 +31823,6 @@ void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accurac
 #endif
 
 #if !defined(GPUCHECK_NO_ACCURACY)
-
 /* ==== src/parts/accuracy/sweep.h ==== */
 /* One accuracy check under way. Its inputs come in runs of 1,024. The strided runs come first, and step
  * evenly through the range. The drawn runs follow, with seeded edge values. A trial is one input with its
@@ -32758,7 +32629,6 @@ bool gpuc_sweep_on_device(gpuc_sweep *sweep)
 #endif
 
 #if !defined(GPUCHECK_NO_CAPTURE)
-
 /* ==== src/parts/capture/recording.h ==== */
 /* One launch as it happened, and the steps from that to a file. A step that returns a string returns NULL, or
  * the obstacle that prevents a capture. */
@@ -32796,8 +32666,7 @@ typedef struct {
 GPUC_INTERNAL gpuc_type gpuc_bits_type(size_t size);
 /* Gives the argument an arg_out of what the launch left, with the padding between rows as it was before. */
 GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
-/* Gives the argument an arg_out that this launch fails, and that every result which passes the check passes.
- */
+/* Gives the argument an arg_out that fails this launch, and passes every result that the check passes. */
 GPUC_INTERNAL const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
                                                  const gpuc_readback *readback, bool unwritten);
 
@@ -33070,7 +32939,6 @@ GPUC_INTERNAL void gpuc_watch_for_faults(void);
 GPUC_INTERNAL bool gpuc_run_step(void (*step)(void *), void *self);
 
 #if !defined(GPUCHECK_NO_CAPTURE)
-
 /* ==== src/parts/capture/capture.h ==== */
 /* --capture: a failed test runs again, and its failing launch becomes a declarative test. */
 
@@ -33282,8 +33150,7 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     if (!readback->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
-    /* The buffer is read again in pieces of another size, so that a faulty read is not blamed on the kernel.
-     */
+    /* A second read, in pieces of another size, keeps a faulty read from being blamed on the kernel. */
     gpuc_text now = GPUC_ZEROED;
     const bool same =
         gpuc_read_storage(test, storage, GPUC_MIN(storage->bytes / 2 + 1, GPUC_RECORDING_WINDOW / 2), &now) &&
@@ -33483,8 +33350,8 @@ const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, g
     gpuc_add_word(&self.folders, ".");
     gpuc_gather_text(&self, program->code.code);
     if (whole.size > GPUC_LARGEST_GATHERED) obstacle = "with its includes, the source is larger than 16 MiB";
-    /* piglit's block runs to the file's last closing mark. A line splice hides each from it, but not from C.
-     */
+    /* piglit's block runs to the file's last closing mark. A line splice hides one from piglit, but not from
+     * the C compiler. */
     const char *at = gpuc_text_string(&whole);
     for (const char *mark; (mark = strstr(at, "!*/")) != NULL; at = mark + 1) {
         gpuc_text_append(source, at, (size_t)(mark - at));
@@ -33795,7 +33662,6 @@ bool gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, con
 #endif
 
 #if !defined(GPUCHECK_NO_FILES)
-
 /* ==== src/parts/files/argument.c ==== */
 /* The value of an arg_in or arg_out key. */
 
@@ -34014,7 +33880,6 @@ GPUC_INTERNAL size_t gpuc_clf_collect(const char *path);
 GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool is_named);
 /* Adds the tests of all that were noted. The data of each is its gpuc_clf_test. */
 GPUC_INTERNAL void gpuc_clf_add_tests(void);
-
 #endif
 
 /* ==== src/parts/files.h ==== */
@@ -34024,7 +33889,6 @@ GPUC_INTERNAL void gpuc_clf_add_tests(void);
 GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
 
 #if !defined(GPUCHECK_NO_FILES)
-
 /* ==== src/parts/files/load.h ==== */
 /* Reads a test file and its program from disk. */
 
@@ -34606,8 +34470,7 @@ void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
         gpuc_clf_take_last_part(&names[i].text, &folders[i], has_usual_ending);
         places[i].text = gpuc_new_text("%s/%s", folders[i].data, names[i].text.data);
     }
-    /* Files of one folder that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them
-     * apart. */
+    /* Files that clash within one folder, such as a-b.cl and a_b.cl, can be told apart only by numbers. */
     gpuc_clf_find_repeats(places, count);
     for (size_t i = 0; i < count; i++) {
         if (places[i].repeats) gpuc_text_printf(&names[i].text, "/%zu", places[i].repeats + 1);
@@ -35124,8 +34987,7 @@ static void gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argu
                      gpuc_type_name(lane.type));
 }
 
-/* Returns the argument's elements, `stride` lanes apart, which the test owns. NULL if the test has stopped.
- */
+/* Returns the argument's elements, `stride` lanes apart. The test owns them. NULL if it has stopped. */
 static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument, size_t stride)
 {
     if (gpuc_stopped()) return NULL;
@@ -35158,8 +35020,9 @@ static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gp
     const int64_t count = (int64_t)shape->count, stored = (int64_t)shape->stored_lanes;
     slot->stride = shape->stored_lanes;
     if (shape->kind == GPUC_CLF_IMAGE) {
-        slot->buffer = gpuc_impl_image(path, shape->line, shape->lane, image->channels, image->channel_type,
-                                       (int64_t)image->width, (int64_t)image->height);
+        slot->buffer =
+            gpuc_impl_image_of(path, shape->line, shape->lane, image->channels, image->channel_type,
+                               GPUC_SHAPE_2D, (int64_t)image->width, (int64_t)image->height, 1);
     } else if (shape->lanes > 1 && !(filled && shape->lanes == 3)) {
         slot->stride = shape->lanes;
         slot->buffer = gpuc_impl_matrix(path, shape->line, shape->lane, count, (int64_t)shape->lanes, stored,
@@ -38172,8 +38035,8 @@ GPUC_INTERNAL void gpuc_drop_outputs(gpuc_kept_outputs *outputs);
 /* Adds an event to the result, or to the outputs, of the test that caused it. */
 GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_kept_outputs *outputs, gpuc_event event,
                                      const char *bytes, size_t size);
-/* Finishes a result after its last attempt, now or later, and empties `outputs`. NULL means that it never
- * ran. */
+/* Finishes a result after its last attempt, now or later. It empties `outputs`. If the test never ran,
+ * `outputs` is NULL. */
 GPUC_INTERNAL void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs);
 /* For a run that was cut short: drops the votes and captures that are still to come. */
 GPUC_INTERNAL void gpuc_abandon_conclusions(gpuc_run *run);
@@ -38182,8 +38045,8 @@ GPUC_INTERNAL void gpuc_abandon_conclusions(gpuc_run *run);
 /* What the supervisor and a worker say to each other.
  *
  * A worker's frames travel in one stream with all that it prints. So output belongs to the test whose end
- * comes next, and the worker need not wait for the supervisor between tests. A random marker starts a frame.
- */
+ * comes next, and the worker need not wait for the supervisor between tests. Each frame starts with a
+ * marker that the supervisor chose at random. */
 
 /* The supervisor sends the next command only after the last frame of the answer. */
 typedef enum {
@@ -38406,7 +38269,7 @@ static void gpuc_settle_result(gpuc_run *run, gpuc_test_result *result, bool is_
 }
 
 /* Holds a vote, and returns true, once every device has run the test. Their results lie side by side. A
- * device may have skipped ahead in its draws, so only those with the shape of the hindmost take part. */
+ * device may be ahead in its draws, so only those vote that have the shape of the one furthest behind. */
 static bool gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
 {
     gpuc_test_result *first = result, *end, *hindmost = NULL;
@@ -38591,10 +38454,11 @@ static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_run_
     if (term->label ? strcmp(term->label, gpuc_label_of(device)) != 0 : device->variant.tool != NULL)
         return GPUC_FITS_NOT;
     if (term->label && !term->backend) return GPUC_FITS_WHOLE;
-    if (gpuc_has_word("cpu gpu", term->word) && !strchr(term->word, ' ') && !term->backend)
-        return info->kind == (*term->word == 'c' ? GPUC_DEVICE_CPU : GPUC_DEVICE_GPU) ? GPUC_FITS_WHOLE
-                                                                                      : GPUC_FITS_NOT;
     if (!term->backend) {
+        if (strcmp(term->word, "cpu") == 0)
+            return info->kind == GPUC_DEVICE_CPU ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
+        if (strcmp(term->word, "gpu") == 0)
+            return info->kind == GPUC_DEVICE_GPU ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
         const gpuc_fit name = gpuc_fit_of_name(term->word, info->name),
                        platform = gpuc_fit_of_name(term->word, info->platform);
         return GPUC_MAX(name, GPUC_MIN(platform, GPUC_FITS_WORDS));
@@ -38682,8 +38546,7 @@ GPUC_INTERNAL void gpuc_link_free(gpuc_link *link);
 /* Kills, waits for and frees all the workers that are left. */
 GPUC_INTERNAL void gpuc_links_close(void);
 
-/* In nanoseconds. It stands still while the supervisor is stopped or stuck in a write, as workers then are.
- */
+/* In nanoseconds. It stands still while the supervisor is stopped or stuck in a write, as workers do. */
 GPUC_INTERNAL int64_t gpuc_link_clock(void);
 /* The time limit for a worker's start and end, which a short --timeout was not meant for. */
 GPUC_INTERNAL int64_t gpuc_start_limit(const gpuc_options *options);
@@ -38700,8 +38563,7 @@ GPUC_INTERNAL gpuc_link *gpuc_take_discovery_worker(size_t driver);
 /* ==== src/runner/opening.h ==== */
 /* Opens drivers and runs tests in this process, for a worker or an --in-process run. */
 
-/* The plug-ins, which this loads, are numbered after the linked backends. NULL on failure, with the reason.
- */
+/* Plug-ins are numbered after the linked backends, and this loads them. NULL on failure, with the reason. */
 GPUC_INTERNAL const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, gpuc_text *why);
 /* Appends the backend's name, and then the name of each of its drivers after a NUL. */
 GPUC_INTERNAL void gpuc_put_backend_names(gpuc_text *to, const gpuc_backend *backend);
@@ -38730,8 +38592,8 @@ GPUC_INTERNAL void gpuc_await_test_threads(void);
 GPUC_INTERNAL void gpuc_add_tool_drivers(gpuc_run *run, const char *backend, size_t backend_index);
 /* After it: adds a copy of each device for each tool that can wrap its workers. */
 GPUC_INTERNAL void gpuc_add_wrapped_devices(gpuc_run *run);
-/* Selects the tools for the devices that --device chose, unless it named some. With none, says what to
- * install. */
+/* Selects the tools for the devices that --device chose, unless that flag named tools itself. If there is no
+ * tool, `why` says what to install. */
 GPUC_INTERNAL void gpuc_choose_tools(gpuc_run *run, gpuc_text *why);
 
 /* ==== src/runner/variants.h ==== */
@@ -38747,7 +38609,7 @@ GPUC_INTERNAL const char *gpuc_join_labels(const char *first, const char *second
 /* ==== src/runner/discovery.c ==== */
 /* The run's drivers and devices point at these. */
 static gpuc_names gpuc_backend_names;
-/* One for each of the run's drivers, up to the wrapped ones. */
+/* The worker of each of the run's drivers. The wrapped drivers, which come last, have none. */
 static GPUC_LIST(gpuc_link *) gpuc_discovery_workers;
 
 gpuc_link *gpuc_take_discovery_worker(size_t driver)
@@ -38877,8 +38739,7 @@ static void gpuc_check_library_flags(const gpuc_options *options, gpuc_text *why
     }
 }
 
-/* Starts a worker for each driver, so that they all load at once. Drops the drivers that --device rules out.
- */
+/* Starts a worker for each driver that --device allows, so that they all load at once. */
 static void gpuc_start_discovery(const gpuc_options *options, gpuc_run *run)
 {
     size_t kept = 0;
@@ -39279,8 +39140,7 @@ static bool gpuc_needs_all_drivers(const gpuc_run *run, const gpuc_run_device *d
     return false;
 }
 
-/* With all drivers open, a device has another index. Its names find it, and identical ones keep their order.
- */
+/* With all drivers open, a device has a new index. Its names find it; identical devices keep their order. */
 static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_device *device,
                                        const gpuc_driver *driver)
 {
@@ -39473,8 +39333,7 @@ int64_t gpuc_start_limit(const gpuc_options *options)
     return options->timeout ? GPUC_MAX(options->timeout, 3 * GPUC_LINK_SECOND) : 0;
 }
 
-/* gpucheck's own two variables are always given, so that none is inherited from a test that ran this program.
- */
+/* gpucheck's two variables are always set, so that neither is inherited from a test that ran this program. */
 static gpuc_child *gpuc_start_variant(const gpuc_variant *variant, gpuc_text *why)
 {
     gpuc_names settings = GPUC_ZEROED;
@@ -39539,8 +39398,8 @@ static void gpuc_link_listen(gpuc_link *link)
     }
     const bool has_written = gpuc_os_hear_child(link->child, &link->stream);
     if (has_written) link->heard_at = gpuc_links.clock;
-    /* Output shows that the worker is alive, unless a child process wrote it: so it is still checked at
-     * times. */
+    /* Output shows that the worker is alive, unless a child process wrote it. So even a worker that writes is
+     * checked from time to time. */
     if (has_written && gpuc_links.clock < gpuc_links.next_check) return;
     const gpuc_child_state state =
         gpuc_os_child_state(link->child, link->killed ? NULL : &link->how_it_ended);
@@ -40234,8 +40093,7 @@ static const char *gpuc_option_list(const char *value, void *member)
                   : "a value";
 }
 
-/* Lists add up, but an id narrows the backend before it, as when a script gives "api" and its user "api:1".
- */
+/* Lists add up, but an id narrows the backend before it: a script may give "api", and its user "api:1". */
 static const char *gpuc_option_device(const char *value, void *member)
 {
     gpuc_option_values *lists = (gpuc_option_values *)member;
@@ -40648,21 +40506,13 @@ static void gpuc_suit_tool(gpuc_options *options, gpuc_text *why)
         gpuc_apply_flag(gpuc_find_flag("--library", why), "--library", preloaded.data, options, why);
 }
 
-static void gpuc_settle_modes(gpuc_options *options)
-{
-    gpuc_session_options *session = &options->session;
-    if (!session->verbatim) return;
-    session->quick = options->cache.is_off = true;
-    if (session->offload == GPUC_OFFLOAD_AUTO) session->offload = GPUC_OFFLOAD_NEVER;
-}
-
 static void gpuc_settle_options(gpuc_options *options, const char *const *given, gpuc_text *why)
 {
     const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
     options->filter = gpuc_join_values(&options->filters, " ");
     options->device = gpuc_join_values(&options->devices, ",");
-    /* GoogleTest mode has a fixed seed: deqp-runner runs a failing batch again, and calls any change a flake.
-     */
+    /* GoogleTest mode has a fixed seed, since deqp-runner reruns a failing batch and calls any change in its
+     * results a flake. */
     if (!given[offsetof(gpuc_options, seed)])
         options->seed =
             options->gtest ? 1
@@ -40727,7 +40577,10 @@ void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);
     gpuc_suit_tool(options, why->size ? &later : why);
-    gpuc_settle_modes(options);
+    if (options->session.verbatim) {
+        options->session.quick = options->cache.is_off = true;
+        if (options->session.offload == GPUC_OFFLOAD_AUTO) options->session.offload = GPUC_OFFLOAD_NEVER;
+    }
     gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
 }
@@ -40902,10 +40755,8 @@ bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
     return !options->filter || gpuc_filters_take(name, &absent);
 }
 
-/* A mistyped pattern would leave its tests out unseen. Two kinds of list may hold unmatched patterns:
- * Bazel gives one list to every program, and editors add the names that a parameterised GoogleTest would
- * have.
- */
+/* A mistyped pattern would leave its tests out unseen. Two kinds of list may hold unmatched patterns: Bazel
+ * gives one list to every program, and editors add the names of a parameterised GoogleTest. */
 static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_text *why)
 {
     const bool is_shared = strstr(gpuc_text_string(&options->variables), " TESTBRIDGE_TEST_ONLY=") != NULL;
@@ -41025,8 +40876,7 @@ static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_
     result->seed = run->seed + repetition;
 }
 
-/* A device is number `place` of the `count` that take turns at the tests. The count is 0 if it is not
- * selected. */
+/* A device is number `place` of the `count` that take turns at the tests. An unselected one has count 0. */
 typedef struct {
     size_t place, count;
 } gpuc_device_share;
@@ -41095,12 +40945,8 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
 /* ==== src/runner/protocol.c ==== */
 gpuc_job gpuc_job_for(const gpuc_run *run, const gpuc_test_result *result, uint32_t conditions)
 {
-    const gpuc_job job = {(uint32_t)(result - run->results.items),
-                          (uint32_t)result->test->case_index,
-                          result->seed,
-                          (uint8_t)conditions,
-                          GPUC_ZEROED,
-                          result->shape};
+    const uint32_t id = (uint32_t)(result - run->results.items), index = (uint32_t)result->test->case_index;
+    const gpuc_job job = {id, index, result->seed, (uint8_t)conditions, GPUC_ZEROED, result->shape};
     return job;
 }
 
@@ -41151,7 +40997,6 @@ uint64_t gpuc_hash_of_cases(void)
 }
 
 #if !defined(GPUCHECK_NO_CAPTURE)
-
 /* ==== src/runner/recapture.c ==== */
 struct gpuc_recapture {
     gpuc_test_result failure;
@@ -41457,8 +41302,7 @@ static void gpuc_judge_under_lone_tool(gpuc_test_result *result)
     gpuc_state_tool_report(result);
 }
 
-/* A tool is slow, and a simulator lacks much, so any other failure only means that the test went unchecked.
- */
+/* Tools are slow, and simulators lack much. So a failure without a finding only leaves the test unchecked. */
 static void gpuc_judge_under_tool(gpuc_test_result *result)
 {
     gpuc_judge_under_lone_tool(result);
@@ -41482,7 +41326,8 @@ static bool gpuc_has_selected_original(const gpuc_run *run, const gpuc_run_devic
     return true;
 }
 
-/* Says what is missing for each backend that has no tool, or for each that is in use. */
+/* Says what to install for each backend that has no tool; with `only_in_use`, only if it has a selected
+ * device too. */
 static void gpuc_put_missing_tools(gpuc_text *to, const gpuc_run *run, bool only_in_use)
 {
     const gpuc_tool *tool;
@@ -41554,16 +41399,17 @@ enum { GPUC_LARGEST_DRAW = 1, GPUC_SHRINKING_STEPS = 16 + 4 * 31 + 32 };
 
 /* Draw 0 has the least sizes, and GPUC_LARGEST_DRAW the largest. Two draws may give one shape. */
 GPUC_INTERNAL uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t draw);
-/* Gives the shape with one axis lowered, or else unchanged. Some step lowers it by one, if it can be. */
+/* Gives the shape with this axis lowered, or unchanged if the step finds no lower size. The last step lowers
+ * the axis by one. */
 GPUC_INTERNAL uint64_t gpuc_lower_shape(const gpuc_size_range *range, uint64_t shape, uint32_t step);
 
 /* ==== src/runner/search.c ==== */
-/* Shapes past this many may be tried twice. */
+/* Only this many shapes are remembered, so later ones may be tried twice. */
 enum { GPUC_MOST_SHAPES_KEPT = 4096 };
-/* Shrinking stops after five of the tests' time limits, or of these if that is longer. */
+/* Shrinking stops after five times the tests' time limit, and a shorter limit counts as this one. */
 #define GPUC_LEAST_SHRINKING_LIMIT INT64_C(60000000000)
 
-/* What a job showed. The result is that of the job which showed most. */
+/* What a job showed, from least to most. The test's result is that of the job which showed most. */
 typedef enum {
     GPUC_SHOWED_NOTHING,
     GPUC_SHOWED_SKIP,
@@ -41613,7 +41459,8 @@ static bool gpuc_is_new_shape(gpuc_size_search *self, uint64_t shape)
     return true;
 }
 
-/* A draw that skips is replaced, within reason, unless it seems that all will. */
+/* Chooses the next shape, or returns false. Once any draw has run, those that skip are replaced, up to ten
+ * times the wanted number. */
 static bool gpuc_draw_next(gpuc_size_search *self, gpuc_test_result *result)
 {
     const uint64_t seed = gpuc_hash_string(result->seed, result->test->name);
@@ -41642,9 +41489,9 @@ static bool gpuc_shrink_next(gpuc_size_search *self, gpuc_test_result *result)
         self->settled++;
     }
     /* A capture needs the other devices' outputs, which last only as long as their vote. */
-    if (!self->is_disputed || result->shape == self->least) return self->is_shrinking = false;
-    result->shape = self->least;
-    return true;
+    self->is_shrinking = self->is_disputed && result->shape != self->least;
+    if (self->is_shrinking) result->shape = self->least;
+    return self->is_shrinking;
 }
 
 static void gpuc_put_shape(gpuc_text *to, const gpuc_size_search *self, uint64_t shape, const char *blank)
@@ -41759,7 +41606,8 @@ bool gpuc_search_on(gpuc_run *run, gpuc_test_result *result, bool is_disputed)
         showing = GPUC_SHOWED_NOTHING;
     self->nanoseconds += result->nanoseconds;
     self->time_left -= result->nanoseconds;
-    if (!self->is_shrinking) ++*(showing == GPUC_SHOWED_SKIP ? &self->skipped : &self->ran);
+    self->skipped += !self->is_shrinking && showing == GPUC_SHOWED_SKIP;
+    self->ran += !self->is_shrinking && showing != GPUC_SHOWED_SKIP;
     if ((showing == GPUC_SHOWED_FAILURE || is_disputed) &&
         !(self->is_shrinking && result->shape == self->least)) {
         if (!self->is_shrinking) {
@@ -41844,8 +41692,8 @@ bool gpuc_begin_searches(const gpuc_options *options, gpuc_run *run, gpuc_text *
 }
 
 /* ==== src/runner/shapes.c ==== */
-/* A round of this many draws takes each axis past every edge up to 2^29. It is prime, so any stride visits
- * them all. */
+/* One round of draws takes each axis past every edge up to 2^29. The count is prime, so that any stride
+ * visits all the edges. */
 enum { GPUC_EDGES = 89 };
 
 /* Each power of two, between its neighbours: 0 1 2, 1 2 3, 3 4 5, 7 8 9 and so on. */
@@ -41856,9 +41704,11 @@ static int64_t gpuc_edge_size(uint64_t index)
 
 static int64_t gpuc_prime_at_most(int64_t size)
 {
-    int64_t divisor = 2;
-    while (divisor * divisor <= size)
-        divisor = size % divisor ? divisor + 1 : (size--, 2);
+    for (int64_t divisor = 2; divisor * divisor <= size; divisor++) {
+        if (size % divisor) continue;
+        size--;
+        divisor = 1;
+    }
     return size;
 }
 
@@ -41901,10 +41751,9 @@ uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t
     for (size_t i = 0; i < ranges->count; i++) {
         const gpuc_size_range *range = &ranges->items[i];
         const uint64_t corners = 2 + 2 * (uint64_t)ranges->count, round = (draw - corners) / GPUC_EDGES;
-        /* In each round an axis takes its edges in a new order, and so meets other sizes on the other axes.
-         */
-        const uint64_t own = gpuc_hash_string(seed + round, range->axis->name),
-                       stride = 1 + own % (GPUC_EDGES - 1);
+        /* Each round gives an axis its edges in a new order, so they meet other sizes on the other axes. */
+        const uint64_t own = gpuc_hash_string(seed + round, range->axis->name);
+        const uint64_t stride = 1 + own % (GPUC_EDGES - 1);
         uint64_t bits = own + draw;
         int64_t size = gpuc_edge_size(((own >> 32) + draw * stride) % GPUC_EDGES);
         /* The corners come first: all axes at one bound, and then each alone at the other. */
@@ -41917,8 +41766,8 @@ uint64_t gpuc_draw_shape(const gpuc_size_ranges *ranges, uint64_t seed, uint64_t
     return shape;
 }
 
-/* A failure can be slow, as a time-out is, so the steps go up from the least size, and the first to fail is
- * nearly the last. Then they take off ever smaller powers of two. That finds a limit exactly, and unlike
+/* A failure can be slow, as a time-out is. So the first steps try sizes upwards from the least, and few of
+ * them fail. The last 32 steps subtract ever smaller powers of two. That finds a limit exactly, and unlike
  * halving it keeps the remainder on which a wrong tail or a skip depends. */
 uint64_t gpuc_lower_shape(const gpuc_size_range *range, uint64_t shape, uint32_t step)
 {
@@ -42864,8 +42713,7 @@ static int64_t gpuc_ample_time(const gpuc_link *link)
     return 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_AMPLE_TIME;
 }
 
-/* Takes what the worker has printed since the last call, and fails the test for a sanitizer's report in it.
- */
+/* Takes the worker's output since the last call, and fails the test for a sanitizer's report in it. */
 static gpuc_text gpuc_take_job_output(gpuc_worker_slot *slot, gpuc_test_result *result)
 {
     if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
@@ -42977,8 +42825,8 @@ static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *re
     return true;
 }
 
-/* A failure that never comes again is known only from this note. One that does costs another worker, and so
- * clears the note, or else has its own report. */
+/* Notes that an adverse run cost the worker, since the failure may never come again. If it does, the note is
+ * cleared along with that worker, or the failure has a report of its own. */
 static void gpuc_recall_lost_run(gpuc_test_result *result, const gpuc_adverse_watch *adverse)
 {
     const gpuc_adverse_step step = adverse->notice.step;
@@ -43615,9 +43463,10 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
     if (reruns->open.count == 0) return false;
     if (reruns->runs_once) {
         test->place = reruns->open.items[0].place;
-        return !reruns->failed &&
-               gpuc_note(test, "this may have passed through poison, a guard or an earlier "
-                               "result, and GPUC_RUN_ONCE forbids the run that would tell");
+        if (!reruns->failed)
+            gpuc_note(test, "this may have passed through poison, a guard or an earlier result, "
+                            "and GPUC_RUN_ONCE forbids the run that would tell");
+        return false;
     }
     *next = gpuc_describe_rerun(reruns->open.items[0].reason, reruns->open.items[0].trials + 1);
     return true;
@@ -43730,7 +43579,8 @@ enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
 
 static void (*gpuc_event_listener)(gpuc_event event, const char *bytes, size_t size);
 static gpuc_running *gpuc_running_now;
-/* No address, and as an integer or a real no ordinary value, so that a handle can be told inside a struct. */
+/* Handles count up from a value that is no address and no likely number, so that gpucheck can recognise one
+ * inside a struct. */
 static uintptr_t gpuc_first_handle = (uintptr_t)0x7FF6A35Bu << (sizeof(uintptr_t) * 8 - 32);
 static bool gpuc_has_given_handles;
 
@@ -44127,8 +43977,7 @@ typedef struct {
 
 /* After the run as written: notes what is worth trying. */
 GPUC_INTERNAL void gpuc_plan_adverse_runs(gpuc_adverse_search *search, const gpuc_running *test);
-/* After the last run, with the lock held: whether there is an adverse one to make. If so, it sets up `next`.
- */
+/* After a run, with the lock held: returns whether an adverse run follows, and if so sets up `next`. */
 GPUC_INTERNAL bool gpuc_choose_adverse_run(gpuc_adverse_search *search, gpuc_running *test,
                                            gpuc_running *next);
 /* Call it as a run ends, before the test's buffers go; or with the address of a fault, as the process dies.
@@ -44766,8 +44615,8 @@ static void gpuc_run_once(gpuc_running *test)
     if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_plan_adverse_runs(&gpuc_adverse_runs, test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
-            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed "
-                            "its index");
+            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, "
+                            "or changed its index");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
     /* Even in a muted run, a driver that fails from here on must fail a test that has passed so far. */
     const bool muted = test->muted;

@@ -46,6 +46,7 @@ function put(line) {
 
 function enter(condition) {
     if (condition == open_condition) return
+    if (open_condition && output[lines] == "") lines--
     if (open_condition) put("#endif")
     put("")
     if (condition) put("#if " condition)
@@ -78,7 +79,7 @@ function emit(path,    condition, text, count, i, depth) {
     for (i = 1; i <= count; i++)
         if (text[i] ~ /^#include "/) emit(included_by(text[i]))
     enter(condition)
-    put("")
+    if (output[lines] != "#if " condition) put("")
     put("/* ==== " path " ==== */")
     for (i = 1; i <= count; i++) {
         if (text[i] ~ /^#ifndef GPUC_[A-Z0-9_]*_H$/) {
