@@ -93,26 +93,33 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
-/* A loop may launch and check a large buffer part by part. A copy of it all in each round would make the time
- * grow with its square, so the watch is put off. If a check then returns to a part, the test starts over. */
-static bool gpuc_may_put_off(const gpuc_running *test, const gpuc_storage *storage)
+/* Copies in each round of a long loop can make its time grow with its square. So once many rounds have shown
+ * nothing, the watch is light: it copies no other buffer. If it then cannot clear a round, the test starts
+ * over with full watches. */
+static bool gpuc_may_watch_lightly(const gpuc_running *test, const gpuc_storage *storage)
 {
-    enum { GPUC_MOST_WATCHED_PARTS = 16 };
-    return storage->history.new_parts > GPUC_MOST_WATCHED_PARTS &&
-           storage->history.seen.count < storage->count && !gpuc_is_small(storage) && !storage->native &&
-           !test->run.is_rerun && !test->reruns->runs_once;
+    enum { GPUC_MOST_FULL_WATCHES = 16 };
+    return storage->history.clear_rounds > GPUC_MOST_FULL_WATCHES && !test->run.is_rerun &&
+           !test->reruns->runs_once;
+}
+
+/* A light watch copies nothing if each round so far has checked a new part of a large buffer. */
+static bool gpuc_goes_by_parts(const gpuc_storage *storage)
+{
+    return storage->history.seen.count < storage->count && !gpuc_is_small(storage) && !storage->native;
 }
 
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
+    const bool is_light = storage->watch.is_light, reaches_all = test->native || test->has_globals;
     bool kept = !test->is_timing && gpuc_is_in_order(test) && gpuc_keep_copy(&storage->watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
-        kept = span ? gpuc_keep_copy(&storage->watch, span->storage)
+        kept = span ? is_light || gpuc_keep_copy(&storage->watch, span->storage)
                     : call->arguments[i].kind != GPUC_ARG_NATIVE;
     }
-    for (size_t i = 0; kept && (test->native || test->has_globals) && i < test->storages.count; i++) {
+    for (size_t i = 0; kept && reaches_all && !is_light && i < test->storages.count; i++) {
         gpuc_storage *other = test->storages.items[i];
         /* The test may have freed memory of its own. */
         if ((other->native || other->global) && !other->freed && other->block->kind != GPUC_BLOCK_ADOPTED &&
@@ -128,15 +135,12 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
 {
     gpuc_storage *storage = span->storage;
     gpuc_history *history = &storage->history;
-    const gpuc_index_run all = {0, storage->count};
-    if (history->last_kernel &&
-        (call->kernel != history->last_kernel || launch->place.line != storage->last_use.launch.place.line))
-        history->seen = all;
+    history->round = gpuc_mix(history->round + (uintptr_t)call->kernel) + (uint64_t)launch->place.line;
     if (history->checked) gpuc_end_watch(storage);
     if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
                                                 : gpuc_find_reuse(test, storage, launch) != NULL) {
-        storage->watch.is_put_off = gpuc_may_put_off(test, storage);
-        if (!storage->watch.is_put_off) storage->watch.since = *launch;
+        storage->watch.is_light = gpuc_may_watch_lightly(test, storage);
+        if (!storage->watch.is_light || !gpuc_goes_by_parts(storage)) storage->watch.since = *launch;
         storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
     }
     history->checked = false;
@@ -237,16 +241,16 @@ bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
     return alike && before.next == before.end;
 }
 
-/* Whether the watched launches changed no buffer but workspaces, which nothing else has used or checked
- * since. It adds what those hold to the digest. */
+/* Whether the watched launches changed no other buffer but workspaces, which nothing else has used or
+ * checked since. It adds what those hold to the digest. */
 static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage *storage,
                                    gpuc_tolerance tolerance, gpuc_digest *workspaces)
 {
-    for (size_t i = 0; i < storage->watch.copies.count; i++) {
+    for (size_t i = 1; i < storage->watch.copies.count; i++) {
         gpuc_storage_copy *copy = &storage->watch.copies.items[i];
         gpuc_storage *other = copy->storage;
         if (gpuc_is_unchanged(test, copy, &tolerance)) continue;
-        if (other == storage || other->freed || other->native || other->history.checked ||
+        if (other->freed || other->native || other->history.checked ||
             other->history.last_launch < storage->watch.since.number ||
             other->history.last_launch > storage->history.last_launch)
             return false;
@@ -297,7 +301,8 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
     gpuc_watch *watch = &storage->watch;
     gpuc_digest workspaces = GPUC_ZEROED;
     gpuc_recheck *recheck = gpuc_find_reuse(test, storage, &watch->since);
-    const bool unchanged = gpuc_changed_no_result(test, storage, tolerance, &workspaces) &&
+    const bool unchanged = gpuc_is_unchanged(test, watch->copies.items, &tolerance) &&
+                           gpuc_changed_no_result(test, storage, tolerance, &workspaces) &&
                            workspaces.low == recheck->fingerprint;
     /* Only a blank fill shows which elements the earlier launch did not write either. */
     recheck->trials += unchanged && watch->unwritten.count &&
@@ -324,8 +329,7 @@ static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_t
 {
     gpuc_watch *watch = &storage->watch;
     gpuc_digest workspaces = GPUC_ZEROED;
-    if (!gpuc_held_a_result(storage) || !gpuc_changed_no_result(test, storage, tolerance, &workspaces))
-        return;
+    if (!gpuc_changed_no_result(test, storage, tolerance, &workspaces)) return;
     if (!gpuc_can_probe(test, storage)) {
         gpuc_note(test, GPUC_UNSETTLED_REUSE);
         return;
@@ -340,6 +344,22 @@ static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_t
             watch->copies.items[i].storage->history.workspace_of = watch->recheck_number;
 }
 
+/* At the first check after some launches. They are `idle` if a copy shows that they left it as it was. */
+static void gpuc_end_round(gpuc_running *test, gpuc_storage *storage, gpuc_index_run checked, bool idle)
+{
+    gpuc_history *history = &storage->history;
+    const gpuc_index_run all = {0, storage->count}, seen = history->seen;
+    const bool is_new_part =
+        (checked.first >= seen.first + seen.count || checked.first + checked.count <= seen.first) &&
+        (!history->last_round || history->round == history->last_round);
+    test->reruns->must_start_over |=
+        storage->watch.is_light && (storage->watch.since.number ? idle : !is_new_part);
+    if (idle || !is_new_part) history->seen = all;
+    history->clear_rounds = idle ? 0 : history->clear_rounds + 1;
+    history->last_round = history->round;
+    history->round = 0;
+}
+
 bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name, gpuc_tolerance tolerance)
 {
     gpuc_storage *storage = span->storage;
@@ -351,19 +371,18 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         mistaken->trials = UINT32_MAX; /* which clears it */
         test->storages.items[mistaken->key >> 32]->history.is_input = true;
     }
+    bool idle = false;
     if (watch->copies.count) {
         if (!gpuc_wait_for_all(test, NULL)) return false;
         if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
-        if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_recheck_reuse(test, storage, tolerance);
+        idle = test->run.reason == GPUC_RUN_AS_WRITTEN && gpuc_held_a_result(storage) &&
+               gpuc_is_unchanged(test, watch->copies.items, &tolerance);
+        if (idle && !watch->is_light) gpuc_recheck_reuse(test, storage, tolerance);
         gpuc_drop_copies(&watch->copies);
     }
     const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
-    gpuc_index_run *seen = &storage->history.seen;
-    const bool is_new = reach.first >= seen->first + seen->count || reach.first + reach.count <= seen->first;
-    storage->history.new_parts = is_new ? storage->history.new_parts + 1 : 0;
-    gpuc_widen(seen, reach);
-    test->reruns->must_start_over |= watch->is_put_off && !is_new;
-    watch->is_put_off = false;
+    if (storage->history.round) gpuc_end_round(test, storage, reach, idle);
+    gpuc_widen(&storage->history.seen, reach);
     const int64_t first = GPUC_MAX(reach.first, passed.first);
     const gpuc_index_run checked = {first,
                                     GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};

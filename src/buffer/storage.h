@@ -34,8 +34,11 @@ typedef struct {
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
-    gpuc_index_run seen; /* covers the elements that were checked, or all once two lines have launched it */
-    uint64_t new_parts;  /* how many checks in a row had none of those */
+
+    /* A round is some launches and the check that follows them. */
+    uint64_t round, last_round; /* hashes of their kernels and lines, or 0 */
+    uint64_t clear_rounds;      /* how many in a row were not seen to leave the storage as it was */
+    gpuc_index_run seen;        /* covers what was checked; all, unless like rounds have checked new parts */
 } gpuc_history;
 
 /* What lay between a storage's guards at some time. */
@@ -55,7 +58,7 @@ typedef struct {
     gpuc_index_run unwritten;      /* the first element that kept its probe, and how many did */
     bool some_written;             /* some element lost its probe */
     bool may_idle;         /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
-    bool is_put_off;       /* there is no watch, though the launches call for one */
+    bool is_light;         /* it has no copy of the other buffers, and with no `since` none at all */
     size_t recheck_number; /* from 1 among the open rechecks; or 0 */
 } gpuc_watch;
 

@@ -4,7 +4,8 @@
 
 GPUC_SOURCE(kernels, "kernel void put(global float *y, long first, float value) {\n"
                      "    y[first + get_global_id(0)] = value;\n"
-                     "}\n");
+                     "}\n"
+                     "kernel void pick(global const float *x, long at, global float *y) { *y = x[at]; }\n");
 
 enum { ROWS = 100, COLUMNS = 10000, PITCH = COLUMNS + 8, BAD_ROW = 80 };
 
@@ -102,6 +103,58 @@ GPUC_TEST(rows, one_was_written_before_the_loop)
         put(y, row % 20 * PITCH, COLUMNS, 2);
         GPUC_EXPECT_EACH(gpuc_slice(y, row * COLUMNS, COLUMNS), i, 2);
     }
+}
+
+/* fails: hold an earlier launch's result ... the first is at 200000 */
+GPUC_TEST(rows, all_are_written_in_each_round_but_the_last)
+{
+    gpuc_buffer *y = GPUC_BUFFER(float, 21 * COLUMNS);
+    for (int64_t row = 0; row <= 20; row++) {
+        put(y, 0, row < 20 ? gpuc_count(y) : 1, 2);
+        GPUC_EXPECT_EACH(gpuc_slice(y, row * COLUMNS, COLUMNS), i, 2);
+    }
+}
+
+GPUC_TEST(rows, written_and_checked_twice)
+{
+    gpuc_buffer *y = GPUC_MATRIX(float, ROWS, COLUMNS, PITCH);
+    for (int64_t row = ROWS; row-- > 0;) {
+        put(y, row * PITCH, COLUMNS, 1);
+        GPUC_LAUNCH(GPUC_KERNEL(kernels, "put"), gpuc_1d(COLUMNS), y, row * PITCH, 2.0f);
+        GPUC_EXPECT_EACH(gpuc_slice(y, row * COLUMNS, COLUMNS), i, 2);
+        GPUC_EXPECT_EQ(values_of(gpuc_slice(y, row * COLUMNS, 1))[0], 2);
+    }
+}
+
+GPUC_TEST(rounds, share_a_large_input)
+{
+    gpuc_buffer *x = GPUC_BUFFER(float, ROWS *COLUMNS), *y = GPUC_BUFFER(float, 1);
+    GPUC_FILL(x, i, i);
+    for (int64_t round = 0; round < ROWS; round++) {
+        GPUC_LAUNCH(GPUC_KERNEL(kernels, "pick"), gpuc_1d(1), x, round, y);
+        GPUC_EXPECT_EACH(y, i, round);
+    }
+}
+
+static void repeat_a_late_value(int64_t written)
+{
+    gpuc_buffer *y = GPUC_BUFFER(float, 8);
+    for (int round = 0; round <= 20; round++) {
+        const float value = (float)(round < 20 ? round : 19);
+        put(y, 0, round < 20 ? 8 : written, value);
+        GPUC_EXPECT_EACH(y, i, value);
+    }
+}
+
+/* fails: 1 of 8 elements hold an earlier launch's result */
+GPUC_TEST(rounds, a_late_one_leaves_an_element)
+{
+    repeat_a_late_value(7);
+}
+
+GPUC_TEST(rounds, a_late_one_gives_the_same_result)
+{
+    repeat_a_late_value(8);
 }
 
 static void check_natives(void)

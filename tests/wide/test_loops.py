@@ -17,7 +17,8 @@ class Loops(unittest.TestCase):
 
     def test_the_driver_moves_little(self) -> None:
         """Each loop has 100 rounds: over the rows of 4 MB, and over buffers of 8 kB with their guards."""
-        for name, most in ("rows.sound", 350_000_000), ("natives.sound", 10_000_000):
+        for name, most in [("rows.sound", 350_000_000), ("rows.written_and_checked_twice", 350_000_000),
+                           ("rounds.share_a_large_input", 300_000_000), ("natives.sound", 10_000_000)]:
             done = run(program(SOURCE), "--in-process", "--quick", "--trace", f"--filter={name}")
             done.assert_passed()
             moved = sum(map(int, re.findall(r": (?:read|copy) (\d+) bytes", done.output)))
