@@ -1,5 +1,6 @@
 #include "src/verify/pairing.h"
 #include "src/base/hash.h"
+#include "src/os/vectors.h"
 #include "src/verify/number.h"
 #include "src/verify/rule.h"
 
@@ -29,21 +30,36 @@ static uint64_t gpuc_sort_key(gpuc_element element, const char *value)
     return bits & top ? ~bits : bits | top;
 }
 
-static int gpuc_order_ranked(const void *left, const void *right)
+/* Sorts by each byte in which the keys differ, lowest first, from one array to the other. Ties keep their
+ * order. */
+GPUC_BEGIN_OPTIMISED
+static void gpuc_sort_ranked(gpuc_ranked *ranked, gpuc_ranked *spare, size_t count)
 {
-    const gpuc_ranked *a = (const gpuc_ranked *)left, *b = (const gpuc_ranked *)right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->index > b->index) - (a->index < b->index);
+    gpuc_ranked *from = ranked, *to = spare;
+    for (int shift = 0; shift < 64; shift += 8) {
+        size_t starts[257] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(from[i].key >> shift & 255) + 1]++;
+        if (starts[(from->key >> shift & 255) + 1] == count) continue;
+        for (size_t byte = 1; byte < 256; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[from[i].key >> shift & 255]++] = from[i];
+        to = from;
+        from = from == ranked ? spare : ranked;
+    }
+    if (from == spare) memcpy(ranked, spare, count * sizeof *ranked);
 }
+GPUC_END_OPTIMISED
 
-static gpuc_ranked *gpuc_rank(gpuc_element element, const char *values, size_t count)
+static gpuc_ranked *gpuc_rank(gpuc_element element, const char *values, size_t count, gpuc_ranked *spare)
 {
-    gpuc_ranked *ranked = (gpuc_ranked *)calloc(count, sizeof *ranked);
+    gpuc_ranked *ranked = spare ? (gpuc_ranked *)calloc(count, sizeof *ranked) : NULL;
     for (size_t i = 0; ranked && i < count; i++) {
         ranked[i].key = gpuc_sort_key(element, values + i * element.size);
         ranked[i].index = i;
     }
-    if (ranked) qsort(ranked, count, sizeof *ranked, gpuc_order_ranked);
+    if (ranked) gpuc_sort_ranked(ranked, spare, count);
     return ranked;
 }
 
@@ -60,7 +76,7 @@ static bool gpuc_sorts_first(const gpuc_rule *rule, const char *got, const char 
 }
 
 /* Walks both sides upward, and sets aside the lesser of two values that do not match, so that one wrong value
- * is one mismatch. Under gpuc_nmse, equal ranks give the least error. */
+ * is one mismatch. */
 static void gpuc_pair_ranked(const gpuc_comparison_desc *desc, const char *got, gpuc_ranked *ours,
                              const char *want, gpuc_ranked *theirs, char *paired)
 {
@@ -68,7 +84,7 @@ static void gpuc_pair_ranked(const gpuc_comparison_desc *desc, const char *got, 
     size_t our_next = 0, their_next = 0, ours_left = 0, theirs_left = 0;
     gpuc_rule rule;
     gpuc_rule_make(&rule, desc->got, desc->want, &desc->tolerance, NULL);
-    while (desc->tolerance.kind != GPUC_WITHIN_NMSE && our_next < count && their_next < count) {
+    while (our_next < count && their_next < count) {
         const char *result = got + ours[our_next].index * desc->got.size,
                    *expected = want + theirs[their_next].index * size;
         if (gpuc_rule_accepts(&rule, result, expected)) {
@@ -90,10 +106,20 @@ static void gpuc_pair_ranked(const gpuc_comparison_desc *desc, const char *got, 
 
 void *gpuc_pair_up(const gpuc_comparison_desc *desc, const char *got, const char *want)
 {
-    const size_t count = (size_t)desc->count;
-    gpuc_ranked *ours = gpuc_rank(desc->got, got, count), *theirs = gpuc_rank(desc->want, want, count);
-    char *paired = ours && theirs ? (char *)calloc(count, desc->want.size) : NULL;
-    if (paired) gpuc_pair_ranked(desc, got, ours, want, theirs, paired);
+    const size_t count = (size_t)desc->count, size = desc->want.size;
+    gpuc_ranked *spare = (gpuc_ranked *)calloc(count, sizeof *spare);
+    gpuc_ranked *ours = gpuc_rank(desc->got, got, count, spare),
+                *theirs = gpuc_rank(desc->want, want, count, spare);
+    free(spare);
+    char *paired = ours && theirs ? (char *)calloc(count, size) : NULL;
+    /* Equal ranks mostly pass, which the filter sees quickly, and under gpuc_nmse they give the least error.
+     */
+    for (size_t i = 0; paired && i < count; i++)
+        memcpy(paired + ours[i].index * size, want + theirs[i].index * size, size);
+    const gpuc_comparison_desc plain =
+        gpuc_describe_comparison(desc->got, desc->want, desc->tolerance, desc->count);
+    if (paired && desc->tolerance.kind != GPUC_WITHIN_NMSE && !gpuc_surely_passes(&plain, got, paired, count))
+        gpuc_pair_ranked(desc, got, ours, want, theirs, paired);
     free(ours);
     free(theirs);
     return paired;
