@@ -30,13 +30,18 @@ static bool gpuc_load_reach(const gpuc_span *reach, gpuc_cursor *loaded)
 static void gpuc_copy_view(const gpuc_span *span, char *elements, const gpuc_cursor *reach, bool gathers)
 {
     const int64_t run = gpuc_run_in(&span->layout, span->element.size), end = span->first + span->count;
+    /* Finding a place takes divisions, so lone elements are reached by steps along the last axis. */
+    const int64_t line = run > 1 ? run : span->layout.sizes[span->layout.rank - 1],
+                  stride = span->layout.strides[span->layout.rank - 1];
     for (int64_t index = span->first, count; index < end; index += count) {
-        count = GPUC_MIN(run - index % run, end - index);
-        const size_t bytes = (size_t)count * span->element.size;
+        count = GPUC_MIN(line - index % line, end - index);
+        const int64_t together = run > 1 ? count : 1;
+        const size_t bytes = (size_t)together * span->element.size;
         char *stored =
             reach->data + (gpuc_place_in(&span->layout, index) - reach->window_first * (int64_t)reach->size);
-        memcpy(gathers ? elements : stored, gathers ? stored : elements, bytes);
-        elements += bytes;
+        for (int64_t at = 0; at < count; at += together, elements += bytes)
+            memcpy(gathers ? elements : stored + at * stride, gathers ? stored + at * stride : elements,
+                   bytes);
     }
 }
 
