@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3487951976 2225506"
+#define GPUC_CODE_SUM "2746886201 2228288"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19817,8 +19817,11 @@ typedef struct {
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
-    gpuc_index_run seen; /* covers the elements that were checked, or all once two lines have launched it */
-    uint64_t new_parts;  /* how many checks in a row had none of those */
+
+    /* A round is some launches and the check that follows them. */
+    uint64_t round, last_round; /* hashes of their kernels and lines, or 0 */
+    uint64_t clear_rounds;      /* how many in a row were not seen to leave the storage as it was */
+    gpuc_index_run seen;        /* covers what was checked; all, unless like rounds have checked new parts */
 } gpuc_history;
 
 /* What lay between a storage's guards at some time. */
@@ -19838,7 +19841,7 @@ typedef struct {
     gpuc_index_run unwritten;      /* the first element that kept its probe, and how many did */
     bool some_written;             /* some element lost its probe */
     bool may_idle;         /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
-    bool is_put_off;       /* there is no watch, though the launches call for one */
+    bool is_light;         /* it has no copy of the other buffers, and with no `since` none at all */
     size_t recheck_number; /* from 1 among the open rechecks; or 0 */
 } gpuc_watch;
 
@@ -22389,26 +22392,33 @@ static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel 
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
-/* A loop may launch and check a large buffer part by part. A copy of it all in each round would make the time
- * grow with its square, so the watch is put off. If a check then returns to a part, the test starts over. */
-static bool gpuc_may_put_off(const gpuc_running *test, const gpuc_storage *storage)
+/* Copies in each round of a long loop can make its time grow with its square. So once many rounds have shown
+ * nothing, the watch is light: it copies no other buffer. If it then cannot clear a round, the test starts
+ * over with full watches. */
+static bool gpuc_may_watch_lightly(const gpuc_running *test, const gpuc_storage *storage)
 {
-    enum { GPUC_MOST_WATCHED_PARTS = 16 };
-    return storage->history.new_parts > GPUC_MOST_WATCHED_PARTS &&
-           storage->history.seen.count < storage->count && !gpuc_is_small(storage) && !storage->native &&
-           !test->run.is_rerun && !test->reruns->runs_once;
+    enum { GPUC_MOST_FULL_WATCHES = 16 };
+    return storage->history.clear_rounds > GPUC_MOST_FULL_WATCHES && !test->run.is_rerun &&
+           !test->reruns->runs_once;
+}
+
+/* A light watch copies nothing if each round so far has checked a new part of a large buffer. */
+static bool gpuc_goes_by_parts(const gpuc_storage *storage)
+{
+    return storage->history.seen.count < storage->count && !gpuc_is_small(storage) && !storage->native;
 }
 
 /* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
+    const bool is_light = storage->watch.is_light, reaches_all = test->native || test->has_globals;
     bool kept = !test->is_timing && gpuc_is_in_order(test) && gpuc_keep_copy(&storage->watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
-        kept = span ? gpuc_keep_copy(&storage->watch, span->storage)
+        kept = span ? is_light || gpuc_keep_copy(&storage->watch, span->storage)
                     : call->arguments[i].kind != GPUC_ARG_NATIVE;
     }
-    for (size_t i = 0; kept && (test->native || test->has_globals) && i < test->storages.count; i++) {
+    for (size_t i = 0; kept && reaches_all && !is_light && i < test->storages.count; i++) {
         gpuc_storage *other = test->storages.items[i];
         /* The test may have freed memory of its own. */
         if ((other->native || other->global) && !other->freed && other->block->kind != GPUC_BLOCK_ADOPTED &&
@@ -22424,15 +22434,12 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
 {
     gpuc_storage *storage = span->storage;
     gpuc_history *history = &storage->history;
-    const gpuc_index_run all = {0, storage->count};
-    if (history->last_kernel &&
-        (call->kernel != history->last_kernel || launch->place.line != storage->last_use.launch.place.line))
-        history->seen = all;
+    history->round = gpuc_mix(history->round + (uintptr_t)call->kernel) + (uint64_t)launch->place.line;
     if (history->checked) gpuc_end_watch(storage);
     if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
                                                 : gpuc_find_reuse(test, storage, launch) != NULL) {
-        storage->watch.is_put_off = gpuc_may_put_off(test, storage);
-        if (!storage->watch.is_put_off) storage->watch.since = *launch;
+        storage->watch.is_light = gpuc_may_watch_lightly(test, storage);
+        if (!storage->watch.is_light || !gpuc_goes_by_parts(storage)) storage->watch.since = *launch;
         storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
     }
     history->checked = false;
@@ -22533,16 +22540,16 @@ bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
     return alike && before.next == before.end;
 }
 
-/* Whether the watched launches changed no buffer but workspaces, which nothing else has used or checked
- * since. It adds what those hold to the digest. */
+/* Whether the watched launches changed no other buffer but workspaces, which nothing else has used or
+ * checked since. It adds what those hold to the digest. */
 static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage *storage,
                                    gpuc_tolerance tolerance, gpuc_digest *workspaces)
 {
-    for (size_t i = 0; i < storage->watch.copies.count; i++) {
+    for (size_t i = 1; i < storage->watch.copies.count; i++) {
         gpuc_storage_copy *copy = &storage->watch.copies.items[i];
         gpuc_storage *other = copy->storage;
         if (gpuc_is_unchanged(test, copy, &tolerance)) continue;
-        if (other == storage || other->freed || other->native || other->history.checked ||
+        if (other->freed || other->native || other->history.checked ||
             other->history.last_launch < storage->watch.since.number ||
             other->history.last_launch > storage->history.last_launch)
             return false;
@@ -22593,7 +22600,8 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
     gpuc_watch *watch = &storage->watch;
     gpuc_digest workspaces = GPUC_ZEROED;
     gpuc_recheck *recheck = gpuc_find_reuse(test, storage, &watch->since);
-    const bool unchanged = gpuc_changed_no_result(test, storage, tolerance, &workspaces) &&
+    const bool unchanged = gpuc_is_unchanged(test, watch->copies.items, &tolerance) &&
+                           gpuc_changed_no_result(test, storage, tolerance, &workspaces) &&
                            workspaces.low == recheck->fingerprint;
     /* Only a blank fill shows which elements the earlier launch did not write either. */
     recheck->trials += unchanged && watch->unwritten.count &&
@@ -22620,8 +22628,7 @@ static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_t
 {
     gpuc_watch *watch = &storage->watch;
     gpuc_digest workspaces = GPUC_ZEROED;
-    if (!gpuc_held_a_result(storage) || !gpuc_changed_no_result(test, storage, tolerance, &workspaces))
-        return;
+    if (!gpuc_changed_no_result(test, storage, tolerance, &workspaces)) return;
     if (!gpuc_can_probe(test, storage)) {
         gpuc_note(test, GPUC_UNSETTLED_REUSE);
         return;
@@ -22636,6 +22643,22 @@ static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_t
             watch->copies.items[i].storage->history.workspace_of = watch->recheck_number;
 }
 
+/* At the first check after some launches. They are `idle` if a copy shows that they left it as it was. */
+static void gpuc_end_round(gpuc_running *test, gpuc_storage *storage, gpuc_index_run checked, bool idle)
+{
+    gpuc_history *history = &storage->history;
+    const gpuc_index_run all = {0, storage->count}, seen = history->seen;
+    const bool is_new_part =
+        (checked.first >= seen.first + seen.count || checked.first + checked.count <= seen.first) &&
+        (!history->last_round || history->round == history->last_round);
+    test->reruns->must_start_over |=
+        storage->watch.is_light && (storage->watch.since.number ? idle : !is_new_part);
+    if (idle || !is_new_part) history->seen = all;
+    history->clear_rounds = idle ? 0 : history->clear_rounds + 1;
+    history->last_round = history->round;
+    history->round = 0;
+}
+
 bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name, gpuc_tolerance tolerance)
 {
     gpuc_storage *storage = span->storage;
@@ -22647,19 +22670,18 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
         mistaken->trials = UINT32_MAX; /* which clears it */
         test->storages.items[mistaken->key >> 32]->history.is_input = true;
     }
+    bool idle = false;
     if (watch->copies.count) {
         if (!gpuc_wait_for_all(test, NULL)) return false;
         if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
-        if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_recheck_reuse(test, storage, tolerance);
+        idle = test->run.reason == GPUC_RUN_AS_WRITTEN && gpuc_held_a_result(storage) &&
+               gpuc_is_unchanged(test, watch->copies.items, &tolerance);
+        if (idle && !watch->is_light) gpuc_recheck_reuse(test, storage, tolerance);
         gpuc_drop_copies(&watch->copies);
     }
     const gpuc_index_run reach = gpuc_span_reach(span), passed = watch->passed;
-    gpuc_index_run *seen = &storage->history.seen;
-    const bool is_new = reach.first >= seen->first + seen->count || reach.first + reach.count <= seen->first;
-    storage->history.new_parts = is_new ? storage->history.new_parts + 1 : 0;
-    gpuc_widen(seen, reach);
-    test->reruns->must_start_over |= watch->is_put_off && !is_new;
-    watch->is_put_off = false;
+    if (storage->history.round) gpuc_end_round(test, storage, reach, idle);
+    gpuc_widen(&storage->history.seen, reach);
     const int64_t first = GPUC_MAX(reach.first, passed.first);
     const gpuc_index_run checked = {first,
                                     GPUC_MIN(reach.first + reach.count, passed.first + passed.count) - first};
@@ -23556,13 +23578,18 @@ static bool gpuc_load_reach(const gpuc_span *reach, gpuc_cursor *loaded)
 static void gpuc_copy_view(const gpuc_span *span, char *elements, const gpuc_cursor *reach, bool gathers)
 {
     const int64_t run = gpuc_run_in(&span->layout, span->element.size), end = span->first + span->count;
+    /* Finding a place takes divisions, so lone elements are reached by steps along the last axis. */
+    const int64_t line = run > 1 ? run : span->layout.sizes[span->layout.rank - 1],
+                  stride = span->layout.strides[span->layout.rank - 1];
     for (int64_t index = span->first, count; index < end; index += count) {
-        count = GPUC_MIN(run - index % run, end - index);
-        const size_t bytes = (size_t)count * span->element.size;
+        count = GPUC_MIN(line - index % line, end - index);
+        const int64_t together = run > 1 ? count : 1;
+        const size_t bytes = (size_t)together * span->element.size;
         char *stored =
             reach->data + (gpuc_place_in(&span->layout, index) - reach->window_first * (int64_t)reach->size);
-        memcpy(gathers ? elements : stored, gathers ? stored : elements, bytes);
-        elements += bytes;
+        for (int64_t at = 0; at < count; at += together, elements += bytes)
+            memcpy(gathers ? elements : stored + at * stride, gathers ? stored + at * stride : elements,
+                   bytes);
     }
 }
 
@@ -45842,21 +45869,36 @@ static uint64_t gpuc_sort_key(gpuc_element element, const char *value)
     return bits & top ? ~bits : bits | top;
 }
 
-static int gpuc_order_ranked(const void *left, const void *right)
+/* Sorts by each byte in which the keys differ, lowest first, from one array to the other. Ties keep their
+ * order. */
+GPUC_BEGIN_OPTIMISED
+static void gpuc_sort_ranked(gpuc_ranked *ranked, gpuc_ranked *spare, size_t count)
 {
-    const gpuc_ranked *a = (const gpuc_ranked *)left, *b = (const gpuc_ranked *)right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->index > b->index) - (a->index < b->index);
+    gpuc_ranked *from = ranked, *to = spare;
+    for (int shift = 0; shift < 64; shift += 8) {
+        size_t starts[257] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(from[i].key >> shift & 255) + 1]++;
+        if (starts[(from->key >> shift & 255) + 1] == count) continue;
+        for (size_t byte = 1; byte < 256; byte++)
+            starts[byte] += starts[byte - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[from[i].key >> shift & 255]++] = from[i];
+        to = from;
+        from = from == ranked ? spare : ranked;
+    }
+    if (from == spare) memcpy(ranked, spare, count * sizeof *ranked);
 }
+GPUC_END_OPTIMISED
 
-static gpuc_ranked *gpuc_rank(gpuc_element element, const char *values, size_t count)
+static gpuc_ranked *gpuc_rank(gpuc_element element, const char *values, size_t count, gpuc_ranked *spare)
 {
-    gpuc_ranked *ranked = (gpuc_ranked *)calloc(count, sizeof *ranked);
+    gpuc_ranked *ranked = spare ? (gpuc_ranked *)calloc(count, sizeof *ranked) : NULL;
     for (size_t i = 0; ranked && i < count; i++) {
         ranked[i].key = gpuc_sort_key(element, values + i * element.size);
         ranked[i].index = i;
     }
-    if (ranked) qsort(ranked, count, sizeof *ranked, gpuc_order_ranked);
+    if (ranked) gpuc_sort_ranked(ranked, spare, count);
     return ranked;
 }
 
@@ -45873,7 +45915,7 @@ static bool gpuc_sorts_first(const gpuc_rule *rule, const char *got, const char 
 }
 
 /* Walks both sides upward, and sets aside the lesser of two values that do not match, so that one wrong value
- * is one mismatch. Under gpuc_nmse, equal ranks give the least error. */
+ * is one mismatch. */
 static void gpuc_pair_ranked(const gpuc_comparison_desc *desc, const char *got, gpuc_ranked *ours,
                              const char *want, gpuc_ranked *theirs, char *paired)
 {
@@ -45881,7 +45923,7 @@ static void gpuc_pair_ranked(const gpuc_comparison_desc *desc, const char *got, 
     size_t our_next = 0, their_next = 0, ours_left = 0, theirs_left = 0;
     gpuc_rule rule;
     gpuc_rule_make(&rule, desc->got, desc->want, &desc->tolerance, NULL);
-    while (desc->tolerance.kind != GPUC_WITHIN_NMSE && our_next < count && their_next < count) {
+    while (our_next < count && their_next < count) {
         const char *result = got + ours[our_next].index * desc->got.size,
                    *expected = want + theirs[their_next].index * size;
         if (gpuc_rule_accepts(&rule, result, expected)) {
@@ -45903,10 +45945,20 @@ static void gpuc_pair_ranked(const gpuc_comparison_desc *desc, const char *got, 
 
 void *gpuc_pair_up(const gpuc_comparison_desc *desc, const char *got, const char *want)
 {
-    const size_t count = (size_t)desc->count;
-    gpuc_ranked *ours = gpuc_rank(desc->got, got, count), *theirs = gpuc_rank(desc->want, want, count);
-    char *paired = ours && theirs ? (char *)calloc(count, desc->want.size) : NULL;
-    if (paired) gpuc_pair_ranked(desc, got, ours, want, theirs, paired);
+    const size_t count = (size_t)desc->count, size = desc->want.size;
+    gpuc_ranked *spare = (gpuc_ranked *)calloc(count, sizeof *spare);
+    gpuc_ranked *ours = gpuc_rank(desc->got, got, count, spare),
+                *theirs = gpuc_rank(desc->want, want, count, spare);
+    free(spare);
+    char *paired = ours && theirs ? (char *)calloc(count, size) : NULL;
+    /* Equal ranks mostly pass, which the filter sees quickly, and under gpuc_nmse they give the least error.
+     */
+    for (size_t i = 0; paired && i < count; i++)
+        memcpy(paired + ours[i].index * size, want + theirs[i].index * size, size);
+    const gpuc_comparison_desc plain =
+        gpuc_describe_comparison(desc->got, desc->want, desc->tolerance, desc->count);
+    if (paired && desc->tolerance.kind != GPUC_WITHIN_NMSE && !gpuc_surely_passes(&plain, got, paired, count))
+        gpuc_pair_ranked(desc, got, ours, want, theirs, paired);
     free(ours);
     free(theirs);
     return paired;

@@ -60,6 +60,18 @@ GPUC_TEST(growth, padded_rows)
     }
 }
 
+GPUC_TEST(growth, one_output_for_native_inputs)
+{
+    gpuc_buffer *y = GPUC_BUFFER(float, 100);
+    for (int64_t left = scaled(200); left > 0; left--) {
+        gpuc_buffer *x = GPUC_BUFFER(float, 100);
+        GPUC_FILL(x, i, i + left);
+        gpuc_native_buffer(x);
+        GPUC_LAUNCH(GPUC_KERNEL(jobs, "copy"), gpuc_1d(100), x, y);
+        GPUC_EXPECT_EACH(y, i, i + left);
+    }
+}
+
 GPUC_TEST(growth, const_input)
 {
     GPUC_EXPECT_EACH(copy_of(ramp(scaled(1 << 20))), i, (float)i);
