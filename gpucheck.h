@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2746886201 2228288"
+#define GPUC_CODE_SUM "1279830621 2228444"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -43450,6 +43450,13 @@ static void gpuc_prune_rechecks(gpuc_reruns *reruns, gpuc_run_desc run)
     if (kept) qsort(reruns->open.items, kept, sizeof(gpuc_recheck), gpuc_order_rechecks);
 }
 
+static bool gpuc_note_forbidden_rerun(gpuc_running *test)
+{
+    gpuc_note(test, "this may have passed through poison, a guard or an earlier result, "
+                    "and GPUC_RUN_ONCE forbids the run that would tell");
+    return false;
+}
+
 static gpuc_run_desc gpuc_describe_rerun(gpuc_run_reason reason, uint32_t trial)
 {
     gpuc_run_desc run = {reason, trial, true, reason == GPUC_RUN_FOR_POISON, 0};
@@ -43471,6 +43478,7 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
         const gpuc_recheck *missed = gpuc_find_missed_poison(test);
         reruns->must_start_over |= missed || reruns->storages != test->storages.count;
         if (reruns->must_start_over && !test->muted && !reruns->started_over) {
+            if (reruns->runs_once) return gpuc_note_forbidden_rerun(test);
             gpuc_drop_rechecks(reruns);
             reruns->started_over = true;
             *next = gpuc_describe_rerun(GPUC_RUN_AS_WRITTEN, 0);
@@ -43490,10 +43498,7 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
     if (reruns->open.count == 0) return false;
     if (reruns->runs_once) {
         test->place = reruns->open.items[0].place;
-        if (!reruns->failed)
-            gpuc_note(test, "this may have passed through poison, a guard or an earlier result, "
-                            "and GPUC_RUN_ONCE forbids the run that would tell");
-        return false;
+        return !reruns->failed && gpuc_note_forbidden_rerun(test);
     }
     *next = gpuc_describe_rerun(reruns->open.items[0].reason, reruns->open.items[0].trials + 1);
     return true;

@@ -20,6 +20,7 @@ GPUC_TEST(race, differences)
     gpuc_buffer *x = GPUC_BUFFER(int, 64), *y = GPUC_BUFFER(int, 64);
     GPUC_FILL(x, i, (i + 1) * (i + 1));
     gpuc_kernel *differences = GPUC_KERNEL(steps, "differences", FORGET_BARRIER ? "-DSOUND=0" : "-DSOUND=1");
+    if (gpuc_kernel_attributes(differences)->max_group_items < 64) GPUC_SKIP("needs groups of 64");
     GPUC_LAUNCH(differences, gpuc_group(gpuc_1d(64), 64, 1, 1), x, y);
     GPUC_EXPECT_EACH(y, i, 2 * i + 1);
 }

@@ -157,6 +157,15 @@ GPUC_TEST(rounds, a_late_one_gives_the_same_result)
     repeat_a_late_value(8);
 }
 
+GPUC_TEST(rounds, are_not_run_again_once_forbidden)
+{
+    static int runs;
+    repeat_a_late_value(8);
+    GPUC_RUN_ONCE();
+    runs++;
+    GPUC_EXPECT_EQ(runs, 1);
+}
+
 static void check_natives(void)
 {
     for (int count = 0; count < ROWS; count++) {
