@@ -21,7 +21,8 @@ GPUC_TEST_GRID(scan, sums, "group = 32, 64", "n = any 1..5000")
 {
     const int n = gpuc_axis_int("n"), group = gpuc_axis_int("group");
     gpuc_kernel *scan_groups = GPUC_KERNEL(prefix, "scan_groups", gpuc_with_axes("-DGROUP={group}"));
-    if (gpuc_kernel_attributes(scan_groups)->max_group_items < (size_t)group) GPUC_SKIP("needs larger groups");
+    if (gpuc_kernel_attributes(scan_groups)->max_group_items < (size_t)group)
+        GPUC_SKIP("needs larger groups");
     gpuc_buffer *in = GPUC_BUFFER(int, n);
     GPUC_FILL_RANDOM(in, -1000, 1000);
     const int *values = GPUC_READ(int, in);
