@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1279830621 2228444"
+#define GPUC_CODE_SUM "2666509158 2228449"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45885,8 +45885,8 @@ static void gpuc_sort_ranked(gpuc_ranked *ranked, gpuc_ranked *spare, size_t cou
         for (size_t i = 0; i < count; i++)
             starts[(from[i].key >> shift & 255) + 1]++;
         if (starts[(from->key >> shift & 255) + 1] == count) continue;
-        for (size_t byte = 1; byte < 256; byte++)
-            starts[byte] += starts[byte - 1];
+        for (size_t digit = 1; digit < 256; digit++)
+            starts[digit] += starts[digit - 1];
         for (size_t i = 0; i < count; i++)
             to[starts[from[i].key >> shift & 255]++] = from[i];
         to = from;

@@ -41,8 +41,8 @@ static void gpuc_sort_ranked(gpuc_ranked *ranked, gpuc_ranked *spare, size_t cou
         for (size_t i = 0; i < count; i++)
             starts[(from[i].key >> shift & 255) + 1]++;
         if (starts[(from->key >> shift & 255) + 1] == count) continue;
-        for (size_t byte = 1; byte < 256; byte++)
-            starts[byte] += starts[byte - 1];
+        for (size_t digit = 1; digit < 256; digit++)
+            starts[digit] += starts[digit - 1];
         for (size_t i = 0; i < count; i++)
             to[starts[from[i].key >> shift & 255]++] = from[i];
         to = from;
