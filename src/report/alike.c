@@ -1,5 +1,6 @@
 #include "src/report/alike.h"
 #include "src/base/hash.h"
+#include "src/base/memory.h"
 
 #include <string.h>
 
@@ -19,7 +20,7 @@ static struct {
     const gpuc_test_result *family; /* the first result of the current one */
     size_t count, taken;
     gpuc_failure_kind kinds[GPUC_MOST_KINDS];
-    gpuc_failure_kind build_errors[GPUC_MOST_KINDS]; /* of the whole run, the latest for each remainder */
+    GPUC_LIST(gpuc_failure_kind) build_errors; /* of the whole run */
 } gpuc_alike;
 
 static size_t gpuc_family_length(const gpuc_run_test *test)
@@ -80,15 +81,22 @@ static uint64_t gpuc_failure_key(const gpuc_test_result *result, bool *is_build_
     return key;
 }
 
+/* Returns the earlier result that had this error, or NULL if it is new. */
+static const gpuc_test_result *gpuc_record_build_error(const gpuc_failure_kind *error)
+{
+    for (size_t i = 0; i < gpuc_alike.build_errors.count; i++)
+        if (gpuc_alike.build_errors.items[i].key == error->key) return gpuc_alike.build_errors.items[i].first;
+    *GPUC_PUSH(gpuc_failure_kind, gpuc_alike.build_errors) = *error;
+    return NULL;
+}
+
 gpuc_likeness gpuc_find_likeness(const gpuc_test_result *result)
 {
     gpuc_likeness likeness = GPUC_ZEROED;
     if (!gpuc_alike.family) gpuc_alike.family = result;
     if (result->verdict < GPUC_VERDICT_FAILED) return likeness;
     const gpuc_failure_kind own = {gpuc_failure_key(result, &likeness.is_build_error), result, 0, 0, false};
-    gpuc_failure_kind *build = &gpuc_alike.build_errors[own.key % GPUC_MOST_KINDS];
-    if (likeness.is_build_error && build->key == own.key) likeness.earlier = build->first;
-    if (likeness.is_build_error && !likeness.earlier) *build = own;
+    if (likeness.is_build_error) likeness.earlier = gpuc_record_build_error(&own);
 
     size_t at = 0;
     while (at < gpuc_alike.count && gpuc_alike.kinds[at].key != own.key)

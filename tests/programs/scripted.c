@@ -301,6 +301,7 @@ static bool behave(const char *action)
 {
     ON("pass", (void)0);
     ON("fail", GPUC_FAIL("as planned"));
+    ON("unbuilt", GPUC_FAIL("k does not build\nerror %d", tests_run % 100));
     ON("skip", skip());
     ON("print", puts("some output"));
     ON("nap", usleep(300000));

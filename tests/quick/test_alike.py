@@ -56,3 +56,7 @@ class Alike(ReportCase):
                     says="FAIL typo.alone on opencl:0: the same build error as typo.in_a_grid/value_one/n_1\n")
         self.assertEqual(re.findall(r"undeclared identifier '(\w+)'", done.output), ["one", "two"])
         self.assertEqual(re.findall(r"all 3 cases with (\w+) failed", done.output), ["value_one", "value_two"])
+
+    def test_no_build_error_is_forgotten_for_another(self) -> None:
+        done = self.play(" ".join(f"a.t{i}@unbuilt" for i in range(200)), "--jobs=1", **FOLDING)
+        self.assertEqual((done.output.count("does not build"), done.output.count("the same build error")), (100, 100))
