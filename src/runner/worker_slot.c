@@ -233,7 +233,7 @@ static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t u
     gpuc_adverse_watch adverse = slot->adverse;
     const gpuc_adverse_step step = adverse.notice.step, start = GPUC_ZEROED;
     memset(&slot->adverse, 0, sizeof slot->adverse);
-    if (unmet && !(unmet & ~job.conditions))
+    if (unmet && !(unmet & ~(uint32_t)job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
