@@ -38,6 +38,23 @@ void gpuc_watch_output(gpuc_running *test, const gpuc_program *program)
         gpuc_divert_output(test);
 }
 
+/* Whether a number goes on across this place in the text, by its digits, its sign or its point. */
+static bool gpuc_is_inside_number(const char *text, const char *at)
+{
+    if (at == text) return false;
+    if (*at == '.') return GPUC_IS_DIGIT(at[-1]) && GPUC_IS_DIGIT(at[1]);
+    return GPUC_IS_DIGIT(*at) && strchr("-.0123456789", at[-1]);
+}
+
+/* "n is 4" is not found in "n is 42". */
+static bool gpuc_was_printed(const char *text, const char *wanted)
+{
+    for (const char *at = text; (at = strstr(at, wanted)) != NULL; at++)
+        if (!gpuc_is_inside_number(text, at) && !gpuc_is_inside_number(text, at + strlen(wanted)))
+            return true;
+    return false;
+}
+
 static void gpuc_check_printed(gpuc_running *test, const char *wanted)
 {
     enum { GPUC_MOST_PRINTED_SHOWN = 1000 };
@@ -48,7 +65,7 @@ static void gpuc_check_printed(gpuc_running *test, const char *wanted)
     gpuc_divert_output(test);
     test->checked = true;
     const char *text = gpuc_text_string(&printed);
-    if (*wanted ? !strstr(text, wanted) : printed.size != 0)
+    if (*wanted ? !gpuc_was_printed(text, wanted) : printed.size != 0)
         gpuc_fail(test, "kernels were expected to print%s%s\nbut printed%s%.*s%s",
                   *wanted ? ":\n" : " nothing", wanted, printed.size ? ":\n" : " nothing",
                   GPUC_MOST_PRINTED_SHOWN, text, printed.size > GPUC_MOST_PRINTED_SHOWN ? "..." : "");

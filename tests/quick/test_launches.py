@@ -28,8 +28,9 @@ class Launches(unittest.TestCase):
     def test_what_kernels_print_is_checked_and_still_shown_once(self) -> None:
         for mode in "--jobs=1", "--in-process":
             done = run(compile_c("launches", SOURCES), "--filter=printed.*", mode)
-            self.assertEqual(done.counts(), Counts(passed=1, failed=3), done.output)
+            self.assertEqual(done.counts(), Counts(passed=2, failed=4), done.output)
             self.assertEqual(done.output.count("n is 8"), 2, done.output)
+            self.assertEqual(done.output.count("were expected to print"), 6, done.output)
 
     def test_too_many_arguments_are_one_error(self) -> None:
         source = f'#include "gpucheck.h"\nvoid f(gpuc_kernel *k) {{ GPUC_LAUNCH(k, gpuc_1d(1){", (int)1" * 65}); }}'

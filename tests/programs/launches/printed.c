@@ -32,6 +32,24 @@ GPUC_TEST(printed, only_once)
     GPUC_EXPECT_PRINTED("n is 7"); /* @ */
 }
 
+/* fails: n is 42 ... n is -2 ... n is 12 */
+GPUC_TEST(printed, part_of_a_number)
+{
+    GPUC_LAUNCH(GPUC_KERNEL(talk, "say"), gpuc_1d(1), 42);
+    GPUC_EXPECT_PRINTED("n is 4");
+    GPUC_LAUNCH(GPUC_KERNEL(talk, "say"), gpuc_1d(1), -2);
+    GPUC_EXPECT_PRINTED("2\n");
+    GPUC_LAUNCH(GPUC_KERNEL(talk, "say"), gpuc_1d(1), 12);
+    GPUC_EXPECT_PRINTED("2");
+}
+
+GPUC_TEST(printed, a_whole_number_after_a_longer_one)
+{
+    GPUC_LAUNCH(GPUC_KERNEL(talk, "say"), gpuc_1d(1), 42);
+    GPUC_LAUNCH(GPUC_KERNEL(talk, "say"), gpuc_1d(1), 4);
+    GPUC_EXPECT_PRINTED("n is 4");
+}
+
 /* fails: expected to print nothing ... n is 9 */
 GPUC_TEST(printed, where_nothing_should_be)
 {
