@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "432940598 2228719"
+#define GPUC_CODE_SUM "3570152827 2233869"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8416,9 +8416,9 @@ GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_name(const gpuc_code_info *info, 
 /* ==== backends/cuda/compile.h ==== */
 /* From source to the bytes that the driver loads. Nothing here needs a context or a running device. */
 
-/* Adds a new salt, the source's folder and the user's options, as words. */
-GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words,
-                                               gpuc_log *log);
+/* Adds a new salt, the source's folder if wanted, and the user's options, as words. */
+GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, bool with_folder,
+                                               gpuc_names *words, gpuc_log *log);
 
 /* CUDA C++ */
 
@@ -9160,7 +9160,7 @@ static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *
                       standard, device->memory_bytes);
     gpuc_split_options(own.data, options);
     gpuc_text_free(&own);
-    return gpuc_cu_option_words(desc, options, log);
+    return gpuc_cu_option_words(desc, true, options, log);
 }
 
 /* The reason to skip a source that needs what is missing here, or NULL. */
@@ -9362,7 +9362,8 @@ static gpuc_status gpuc_cu_try_offline(const gpuc_cu_device *device, const gpuc_
         gpuc_text_put(first, second.text.data);
         if (!needs_host) status = refusal;
     } else {
-        if (status && !needs_host && !strstr(gpuc_text_string(&second.text), opening))
+        if (status && !needs_host && !strstr(opening, "unrecognized option") &&
+            !strstr(gpuc_text_string(&second.text), opening))
             gpuc_text_printf(&second.text, "%s refused it too:\n%s", device->driver->vendor->rtc_name,
                              gpuc_text_string(first));
         gpuc_text_truncate(first, 0);
@@ -10606,6 +10607,17 @@ static const char *gpuc_cu_guess_symbol(const gpuc_code_info *before, const gpuc
     return count == 1 ? added : "";
 }
 
+/* Libraries' headers define tables that most of their files never read. PTX names those only once. */
+static bool gpuc_cu_uses_variables(const gpuc_cu_module *module)
+{
+    const char *ptx = gpuc_cu_ptx_of(&module->code);
+    for (size_t i = 0; i < module->info.variables.count; i++) {
+        const char *symbol = module->info.variables.items[i], *first = strstr(ptx, symbol);
+        if (!first || strstr(first + 1, symbol)) return true;
+    }
+    return false;
+}
+
 /* An instance that shares no variable needs no common module. It is then compiled alone, and so is found in
  * the cache whichever others this worker's tests have named. On success this takes what `module` holds. */
 static gpuc_status gpuc_cu_add_part(gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
@@ -10650,7 +10662,7 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     if (entry && is_probed) gpuc_cu_copy_parameters(entry, &probed);
     if (entry) gpuc_cu_declare(&next.code, entry);
     if (entry) *lasting_symbol = entry->symbol;
-    if (!status && !loaded && entry && !next.info.variables.count) {
+    if (!status && !loaded && entry && !gpuc_cu_uses_variables(&next)) {
         status = gpuc_cu_add_part(program, &next, log);
     } else if (!status && !loaded) {
         status = gpuc_cu_replace_module(program, &next, log);
@@ -10723,15 +10735,30 @@ void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
     free(kernel);
 }
 
+/* A library may have hundreds of instances, so only kernels of the wanted name are given in full. */
 static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wanted, gpuc_log *log)
 {
+    enum { GPUC_CU_MOST_INSTANCES_LISTED = 8 };
+    gpuc_names listed = GPUC_ZEROED;
     gpuc_text names = GPUC_ZEROED;
-    for (size_t i = 0; i < code_info->kernels.count; i++) {
+    for (size_t i = 0, namesakes = 0; i < code_info->kernels.count; i++) {
         const char *symbol = code_info->kernels.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
-        gpuc_text_put(&names, names.size ? ", " : "");
-        if (gpuc_demangle(symbol, &names, NULL)) gpuc_text_printf(&names, " (%s)", symbol);
+        gpuc_text name = GPUC_ZEROED;
+        const bool is_mangled = gpuc_demangle(symbol, &name, NULL);
+        const size_t stem = strcspn(name.data, "<");
+        if (stem == strcspn(wanted, "<") && strncmp(name.data, wanted, stem) == 0 &&
+            namesakes++ < GPUC_CU_MOST_INSTANCES_LISTED) {
+            if (is_mangled) gpuc_text_printf(&name, " (%s)", symbol);
+        } else if (stem < name.size) {
+            gpuc_text_truncate(&name, stem);
+            gpuc_text_put(&name, "<...>");
+        }
+        if (!gpuc_is_listed(&listed, name.data))
+            gpuc_text_printf(&names, "%s%s", names.size ? ", " : "", gpuc_add_word(&listed, name.data));
+        gpuc_text_free(&name);
     }
+    gpuc_names_free(&listed);
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
                names.size ? names.data : "none");
     gpuc_text_free(&names);
@@ -12090,6 +12117,12 @@ GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
 /* Appends those texts, each on lines of its own. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_put_headers(gpuc_text *to, const gpuc_program_desc *desc);
 
+/* A compiler looks beside a file first for that file's own #include "name", but it gets only a copy of the
+ * source. So this appends the source with such names replaced by paths. If it cannot, as when a macro names a
+ * header, it appends the source as it is and returns false: the folder must then be searched first. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_source_with_paths(gpuc_text *to,
+                                                                     const gpuc_program_desc *desc);
+
 /* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
  * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
  * and the copies to name the aliases. False, with the reason, if that cannot be done. */
@@ -12332,8 +12365,6 @@ static gpuc_status gpuc_cu_offline_options(const gpuc_cu_rtc *rtc, const gpuc_pr
     gpuc_names words = GPUC_ZEROED;
     gpuc_status status = gpuc_parse_options(desc->options, &words, log);
     gpuc_cu_add_defaults(rtc, desc, &words);
-    /* A header beside the source must not hide a standard one of its name. */
-    if (desc->folder) gpuc_cu_put_response(response, GPUC_OS_PICK("-iquote", "-I"), desc->folder);
     for (size_t i = 0; i < words.count && !status; i++) {
         const char *word = words.items[i];
         if (word[0] == '-' && word[1] && strchr("DUI", word[1])) {
@@ -12369,6 +12400,10 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
             log->print(log,
                        "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
                        "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
+        if (strstr(errors, "to \"cudaMemLocation\""))
+            log->print(log,
+                       "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
+                       "-DcudaMemAdvise(...)=cudaGetLastError()\n");
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);
@@ -12456,7 +12491,11 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
                       (unsigned long long)gpuc_os_calendar_nanoseconds());
     /* nvcc makes the symbols of unnamed namespaces from the main file's path and first definition. Those must
      * be the same in every compile, so the source is included into an empty file. */
-    gpuc_text source = gpuc_new_text("int gpuc_module = 0;\n%s\n", desc->code), response = GPUC_ZEROED;
+    gpuc_text source = gpuc_new_text("int gpuc_module = 0;\n"), response = GPUC_ZEROED;
+    /* Neither option lets a header beside the source hide a standard one. */
+    const char *search = gpuc_put_source_with_paths(&source, desc) ? "-idirafter" : "-iquote";
+    if (desc->folder) gpuc_cu_put_response(&response, GPUC_OS_PICK(search, "-I"), desc->folder);
+    gpuc_text_put(&source, "\n");
     for (size_t i = 0; i < names->count; i++)
         gpuc_text_printf(&source, "\nconst void *gpuc_instance_%zu = (const void *)%s;", i, names->items[i]);
     gpuc_text words = GPUC_ZEROED;
@@ -12973,11 +13012,17 @@ static bool gpuc_cu_adds_folders(const gpuc_program_desc *desc)
     return !gpuc_is_verbatim() || strstr(desc->code, "include");
 }
 
-gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
+static void gpuc_cu_add_folder(const gpuc_program_desc *desc, gpuc_names *words)
 {
-    if (!gpuc_is_verbatim()) gpuc_add_word(words, gpuc_new_salt().option);
     if (desc->folder && gpuc_cu_adds_folders(desc))
         *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
+}
+
+gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, bool with_folder, gpuc_names *words,
+                                 gpuc_log *log)
+{
+    if (!gpuc_is_verbatim()) gpuc_add_word(words, gpuc_new_salt().option);
+    if (with_folder) gpuc_cu_add_folder(desc, words);
     return gpuc_parse_options(desc->options, words, log);
 }
 
@@ -13143,17 +13188,19 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     gpuc_names options = GPUC_ZEROED;
     void *program = NULL;
     /* NVRTC looks for headers beside this name first. hipRTC makes a file of it in a folder of its own. */
-    gpuc_text file = GPUC_ZEROED;
+    gpuc_text file = GPUC_ZEROED, source = GPUC_ZEROED;
     if (desc->folder && rtc->calls.ptx) gpuc_text_printf(&file, "%s/", desc->folder);
     gpuc_text_put(&file, "kernels.cu");
-    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
+    const bool has_paths = gpuc_put_source_with_paths(&source, desc);
+    gpuc_status status = gpuc_cu_option_words(desc, !has_paths, &options, log);
     gpuc_cu_add_defaults(rtc, desc, &options);
     for (size_t i = 0; i < rtc->includes.count && gpuc_cu_adds_folders(desc); i++)
         gpuc_add_word(&options, rtc->includes.items[i]);
+    if (has_paths) gpuc_cu_add_folder(desc, &options);
     const int replaced = gpuc_is_verbatim() ? 0 : 2;
     if (!status)
         status =
-            GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, replaced, empty, headers), log);
+            GPUC_CU_RTC_CALL(rtc, create, (&program, source.data, file.data, replaced, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
     if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, &result->code, log);
@@ -13165,6 +13212,7 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     if (program && GPUC_CU_RTC_CALL(rtc, destroy, (&program), log)) status = GPUC_BROKEN;
     gpuc_names_free(&options);
     gpuc_text_free(&file);
+    gpuc_text_free(&source);
     return status;
 }
 
@@ -24883,6 +24931,8 @@ typedef struct {
     gpuc_names files;     /* real paths */
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
+    bool takes_all;   /* every folder's file of a name counts, and not only the first */
+    bool gives_paths; /* a name that is found beside the including file is replaced by its path */
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
     bool pastes;      /* a macro may build such a name from parts */
     bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
@@ -24912,6 +24962,16 @@ static bool gpuc_search_header(const gpuc_header_walk *walk, const char *name, g
     return false;
 }
 
+static void gpuc_add_namesakes(gpuc_header_walk *walk, const char *name)
+{
+    for (size_t i = 0; i < walk->folders.count; i++) {
+        gpuc_text real = GPUC_ZEROED;
+        if (gpuc_find_header(walk->folders.items[i], name, &real) && !gpuc_is_listed(&walk->files, real.data))
+            gpuc_add_word(&walk->files, real.data);
+        gpuc_text_free(&real);
+    }
+}
+
 /* Adds the header that a name leads to, if any, and appends what to call it to `out`. Returns whether there
  * is one. Here and below, `out` and the including file's `folder` may be NULL. */
 static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
@@ -24925,8 +24985,10 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
+    if (walk->takes_all) gpuc_add_namesakes(walk, name);
     /* A header that only the working folder has must not be found. */
-    if (is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
+    if (walk->copies && is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
+    if (walk->gives_paths && found && !gpuc_path_is_absolute(name)) gpuc_text_printf(out, "%s/", folder);
     const bool has_copy = found && walk->copies && index < walk->copies->count;
     gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
     gpuc_text_free(&meant);
@@ -25018,6 +25080,14 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     const bool may_include = strstr(code, "include") || strstr(desc->options, "-i");
     gpuc_add_word(&walk.folders, desc->folder ? desc->folder : ".");
     if (may_include) gpuc_list_named_paths(desc->options, &walk.folders);
+    /* The compilers of CUDA C++ differ in their order of search, and nvcc takes lists of folders. */
+    walk.takes_all = desc->language == GPUC_CUDA_CPP;
+    for (size_t i = 1; walk.takes_all && i < walk.folders.count; i++) {
+        const char *list = walk.folders.items[i], *comma = strchr(list, ',');
+        if (!comma) continue;
+        *GPUC_PUSH(char *, walk.folders) = gpuc_copy_bytes(list, (size_t)(comma - list));
+        gpuc_add_word(&walk.folders, comma + 1);
+    }
     /* Options such as -include name files among those folders. */
     for (size_t i = 1; i < walk.folders.count; i++)
         if (gpuc_os_path_kind(walk.folders.items[i]) == GPUC_PATH_FILE)
@@ -25059,6 +25129,20 @@ gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
     return walk.digest;
+}
+
+bool gpuc_put_source_with_paths(gpuc_text *to, const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = GPUC_ZEROED;
+    const size_t start = to->size;
+    walk.gives_paths = desc->folder && gpuc_path_is_absolute(desc->folder) &&
+                       !strpbrk(desc->folder, "\"\r\n") && !gpuc_is_verbatim();
+    if (walk.gives_paths) gpuc_follow_text(&walk, desc->code, desc->folder, to);
+    gpuc_names_free(&walk.files);
+    if (walk.gives_paths && !walk.by_macro) return true;
+    gpuc_text_truncate(to, start);
+    gpuc_text_put(to, desc->code);
+    return false;
 }
 
 /* A name that macros paste together cannot be rewritten, so this fails if the working folder has a different
@@ -29603,6 +29687,23 @@ void gpuc_watch_output(gpuc_running *test, const gpuc_program *program)
         gpuc_divert_output(test);
 }
 
+/* Whether a number goes on across this place in the text, by its digits, its sign or its point. */
+static bool gpuc_is_inside_number(const char *text, const char *at)
+{
+    if (at == text) return false;
+    if (*at == '.') return GPUC_IS_DIGIT(at[-1]) && GPUC_IS_DIGIT(at[1]);
+    return GPUC_IS_DIGIT(*at) && strchr("-.0123456789", at[-1]);
+}
+
+/* "n is 4" is not found in "n is 42". */
+static bool gpuc_was_printed(const char *text, const char *wanted)
+{
+    for (const char *at = text; (at = strstr(at, wanted)) != NULL; at++)
+        if (!gpuc_is_inside_number(text, at) && !gpuc_is_inside_number(text, at + strlen(wanted)))
+            return true;
+    return false;
+}
+
 static void gpuc_check_printed(gpuc_running *test, const char *wanted)
 {
     enum { GPUC_MOST_PRINTED_SHOWN = 1000 };
@@ -29613,7 +29714,7 @@ static void gpuc_check_printed(gpuc_running *test, const char *wanted)
     gpuc_divert_output(test);
     test->checked = true;
     const char *text = gpuc_text_string(&printed);
-    if (*wanted ? !strstr(text, wanted) : printed.size != 0)
+    if (*wanted ? !gpuc_was_printed(text, wanted) : printed.size != 0)
         gpuc_fail(test, "kernels were expected to print%s%s\nbut printed%s%.*s%s",
                   *wanted ? ":\n" : " nothing", wanted, printed.size ? ":\n" : " nothing",
                   GPUC_MOST_PRINTED_SHOWN, text, printed.size > GPUC_MOST_PRINTED_SHOWN ? "..." : "");

@@ -164,7 +164,7 @@ static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *
                       standard, device->memory_bytes);
     gpuc_split_options(own.data, options);
     gpuc_text_free(&own);
-    return gpuc_cu_option_words(desc, options, log);
+    return gpuc_cu_option_words(desc, true, options, log);
 }
 
 /* The reason to skip a source that needs what is missing here, or NULL. */

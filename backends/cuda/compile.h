@@ -5,9 +5,9 @@
 #include "backends/cuda/device.h"
 #include "src/compile/code_object.h"
 
-/* Adds a new salt, the source's folder and the user's options, as words. */
-GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words,
-                                               gpuc_log *log);
+/* Adds a new salt, the source's folder if wanted, and the user's options, as words. */
+GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, bool with_folder,
+                                               gpuc_names *words, gpuc_log *log);
 
 /* CUDA C++ */
 

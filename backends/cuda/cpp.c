@@ -60,7 +60,8 @@ static gpuc_status gpuc_cu_try_offline(const gpuc_cu_device *device, const gpuc_
         gpuc_text_put(first, second.text.data);
         if (!needs_host) status = refusal;
     } else {
-        if (status && !needs_host && !strstr(gpuc_text_string(&second.text), opening))
+        if (status && !needs_host && !strstr(opening, "unrecognized option") &&
+            !strstr(gpuc_text_string(&second.text), opening))
             gpuc_text_printf(&second.text, "%s refused it too:\n%s", device->driver->vendor->rtc_name,
                              gpuc_text_string(first));
         gpuc_text_truncate(first, 0);

@@ -222,6 +222,17 @@ static const char *gpuc_cu_guess_symbol(const gpuc_code_info *before, const gpuc
     return count == 1 ? added : "";
 }
 
+/* Libraries' headers define tables that most of their files never read. PTX names those only once. */
+static bool gpuc_cu_uses_variables(const gpuc_cu_module *module)
+{
+    const char *ptx = gpuc_cu_ptx_of(&module->code);
+    for (size_t i = 0; i < module->info.variables.count; i++) {
+        const char *symbol = module->info.variables.items[i], *first = strstr(ptx, symbol);
+        if (!first || strstr(first + 1, symbol)) return true;
+    }
+    return false;
+}
+
 /* An instance that shares no variable needs no common module. It is then compiled alone, and so is found in
  * the cache whichever others this worker's tests have named. On success this takes what `module` holds. */
 static gpuc_status gpuc_cu_add_part(gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
@@ -266,7 +277,7 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     if (entry && is_probed) gpuc_cu_copy_parameters(entry, &probed);
     if (entry) gpuc_cu_declare(&next.code, entry);
     if (entry) *lasting_symbol = entry->symbol;
-    if (!status && !loaded && entry && !next.info.variables.count) {
+    if (!status && !loaded && entry && !gpuc_cu_uses_variables(&next)) {
         status = gpuc_cu_add_part(program, &next, log);
     } else if (!status && !loaded) {
         status = gpuc_cu_replace_module(program, &next, log);

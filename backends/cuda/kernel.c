@@ -1,5 +1,6 @@
 /* Finds a program's kernels and variables by their names. */
 #include "backends/cuda/program.h"
+#include "src/compile/options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,15 +16,30 @@ void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
     free(kernel);
 }
 
+/* A library may have hundreds of instances, so only kernels of the wanted name are given in full. */
 static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wanted, gpuc_log *log)
 {
+    enum { GPUC_CU_MOST_INSTANCES_LISTED = 8 };
+    gpuc_names listed = GPUC_ZEROED;
     gpuc_text names = GPUC_ZEROED;
-    for (size_t i = 0; i < code_info->kernels.count; i++) {
+    for (size_t i = 0, namesakes = 0; i < code_info->kernels.count; i++) {
         const char *symbol = code_info->kernels.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
-        gpuc_text_put(&names, names.size ? ", " : "");
-        if (gpuc_demangle(symbol, &names, NULL)) gpuc_text_printf(&names, " (%s)", symbol);
+        gpuc_text name = GPUC_ZEROED;
+        const bool is_mangled = gpuc_demangle(symbol, &name, NULL);
+        const size_t stem = strcspn(name.data, "<");
+        if (stem == strcspn(wanted, "<") && strncmp(name.data, wanted, stem) == 0 &&
+            namesakes++ < GPUC_CU_MOST_INSTANCES_LISTED) {
+            if (is_mangled) gpuc_text_printf(&name, " (%s)", symbol);
+        } else if (stem < name.size) {
+            gpuc_text_truncate(&name, stem);
+            gpuc_text_put(&name, "<...>");
+        }
+        if (!gpuc_is_listed(&listed, name.data))
+            gpuc_text_printf(&names, "%s%s", names.size ? ", " : "", gpuc_add_word(&listed, name.data));
+        gpuc_text_free(&name);
     }
+    gpuc_names_free(&listed);
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
                names.size ? names.data : "none");
     gpuc_text_free(&names);

@@ -60,8 +60,6 @@ static gpuc_status gpuc_cu_offline_options(const gpuc_cu_rtc *rtc, const gpuc_pr
     gpuc_names words = GPUC_ZEROED;
     gpuc_status status = gpuc_parse_options(desc->options, &words, log);
     gpuc_cu_add_defaults(rtc, desc, &words);
-    /* A header beside the source must not hide a standard one of its name. */
-    if (desc->folder) gpuc_cu_put_response(response, GPUC_OS_PICK("-iquote", "-I"), desc->folder);
     for (size_t i = 0; i < words.count && !status; i++) {
         const char *word = words.items[i];
         if (word[0] == '-' && word[1] && strchr("DUI", word[1])) {
@@ -97,6 +95,10 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
             log->print(log,
                        "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
                        "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
+        if (strstr(errors, "to \"cudaMemLocation\""))
+            log->print(log,
+                       "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
+                       "-DcudaMemAdvise(...)=cudaGetLastError()\n");
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);
@@ -184,7 +186,11 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
                       (unsigned long long)gpuc_os_calendar_nanoseconds());
     /* nvcc makes the symbols of unnamed namespaces from the main file's path and first definition. Those must
      * be the same in every compile, so the source is included into an empty file. */
-    gpuc_text source = gpuc_new_text("int gpuc_module = 0;\n%s\n", desc->code), response = GPUC_ZEROED;
+    gpuc_text source = gpuc_new_text("int gpuc_module = 0;\n"), response = GPUC_ZEROED;
+    /* Neither option lets a header beside the source hide a standard one. */
+    const char *search = gpuc_put_source_with_paths(&source, desc) ? "-idirafter" : "-iquote";
+    if (desc->folder) gpuc_cu_put_response(&response, GPUC_OS_PICK(search, "-I"), desc->folder);
+    gpuc_text_put(&source, "\n");
     for (size_t i = 0; i < names->count; i++)
         gpuc_text_printf(&source, "\nconst void *gpuc_instance_%zu = (const void *)%s;", i, names->items[i]);
     gpuc_text words = GPUC_ZEROED;

@@ -1,6 +1,7 @@
 /* CUDA C++ through NVRTC and hipRTC. */
 #include "backends/cuda/compile.h"
 #include "backends/tools.h"
+#include "src/compile/headers.h"
 #include "src/compile/options.h"
 #include "src/compile/toolchain.h"
 #include "src/compile/workarounds.h"
@@ -16,11 +17,17 @@ static bool gpuc_cu_adds_folders(const gpuc_program_desc *desc)
     return !gpuc_is_verbatim() || strstr(desc->code, "include");
 }
 
-gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
+static void gpuc_cu_add_folder(const gpuc_program_desc *desc, gpuc_names *words)
 {
-    if (!gpuc_is_verbatim()) gpuc_add_word(words, gpuc_new_salt().option);
     if (desc->folder && gpuc_cu_adds_folders(desc))
         *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
+}
+
+gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, bool with_folder, gpuc_names *words,
+                                 gpuc_log *log)
+{
+    if (!gpuc_is_verbatim()) gpuc_add_word(words, gpuc_new_salt().option);
+    if (with_folder) gpuc_cu_add_folder(desc, words);
     return gpuc_parse_options(desc->options, words, log);
 }
 
@@ -186,17 +193,19 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     gpuc_names options = GPUC_ZEROED;
     void *program = NULL;
     /* NVRTC looks for headers beside this name first. hipRTC makes a file of it in a folder of its own. */
-    gpuc_text file = GPUC_ZEROED;
+    gpuc_text file = GPUC_ZEROED, source = GPUC_ZEROED;
     if (desc->folder && rtc->calls.ptx) gpuc_text_printf(&file, "%s/", desc->folder);
     gpuc_text_put(&file, "kernels.cu");
-    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
+    const bool has_paths = gpuc_put_source_with_paths(&source, desc);
+    gpuc_status status = gpuc_cu_option_words(desc, !has_paths, &options, log);
     gpuc_cu_add_defaults(rtc, desc, &options);
     for (size_t i = 0; i < rtc->includes.count && gpuc_cu_adds_folders(desc); i++)
         gpuc_add_word(&options, rtc->includes.items[i]);
+    if (has_paths) gpuc_cu_add_folder(desc, &options);
     const int replaced = gpuc_is_verbatim() ? 0 : 2;
     if (!status)
         status =
-            GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, replaced, empty, headers), log);
+            GPUC_CU_RTC_CALL(rtc, create, (&program, source.data, file.data, replaced, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
     if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, &result->code, log);
@@ -208,6 +217,7 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     if (program && GPUC_CU_RTC_CALL(rtc, destroy, (&program), log)) status = GPUC_BROKEN;
     gpuc_names_free(&options);
     gpuc_text_free(&file);
+    gpuc_text_free(&source);
     return status;
 }
 

@@ -15,6 +15,8 @@ typedef struct {
     gpuc_names files;     /* real paths */
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
+    bool takes_all;   /* every folder's file of a name counts, and not only the first */
+    bool gives_paths; /* a name that is found beside the including file is replaced by its path */
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
     bool pastes;      /* a macro may build such a name from parts */
     bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
@@ -44,6 +46,16 @@ static bool gpuc_search_header(const gpuc_header_walk *walk, const char *name, g
     return false;
 }
 
+static void gpuc_add_namesakes(gpuc_header_walk *walk, const char *name)
+{
+    for (size_t i = 0; i < walk->folders.count; i++) {
+        gpuc_text real = GPUC_ZEROED;
+        if (gpuc_find_header(walk->folders.items[i], name, &real) && !gpuc_is_listed(&walk->files, real.data))
+            gpuc_add_word(&walk->files, real.data);
+        gpuc_text_free(&real);
+    }
+}
+
 /* Adds the header that a name leads to, if any, and appends what to call it to `out`. Returns whether there
  * is one. Here and below, `out` and the including file's `folder` may be NULL. */
 static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
@@ -57,8 +69,10 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
+    if (walk->takes_all) gpuc_add_namesakes(walk, name);
     /* A header that only the working folder has must not be found. */
-    if (is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
+    if (walk->copies && is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
+    if (walk->gives_paths && found && !gpuc_path_is_absolute(name)) gpuc_text_printf(out, "%s/", folder);
     const bool has_copy = found && walk->copies && index < walk->copies->count;
     gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
     gpuc_text_free(&meant);
@@ -150,6 +164,14 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     const bool may_include = strstr(code, "include") || strstr(desc->options, "-i");
     gpuc_add_word(&walk.folders, desc->folder ? desc->folder : ".");
     if (may_include) gpuc_list_named_paths(desc->options, &walk.folders);
+    /* The compilers of CUDA C++ differ in their order of search, and nvcc takes lists of folders. */
+    walk.takes_all = desc->language == GPUC_CUDA_CPP;
+    for (size_t i = 1; walk.takes_all && i < walk.folders.count; i++) {
+        const char *list = walk.folders.items[i], *comma = strchr(list, ',');
+        if (!comma) continue;
+        *GPUC_PUSH(char *, walk.folders) = gpuc_copy_bytes(list, (size_t)(comma - list));
+        gpuc_add_word(&walk.folders, comma + 1);
+    }
     /* Options such as -include name files among those folders. */
     for (size_t i = 1; i < walk.folders.count; i++)
         if (gpuc_os_path_kind(walk.folders.items[i]) == GPUC_PATH_FILE)
@@ -191,6 +213,20 @@ gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
     return walk.digest;
+}
+
+bool gpuc_put_source_with_paths(gpuc_text *to, const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = GPUC_ZEROED;
+    const size_t start = to->size;
+    walk.gives_paths = desc->folder && gpuc_path_is_absolute(desc->folder) &&
+                       !strpbrk(desc->folder, "\"\r\n") && !gpuc_is_verbatim();
+    if (walk.gives_paths) gpuc_follow_text(&walk, desc->code, desc->folder, to);
+    gpuc_names_free(&walk.files);
+    if (walk.gives_paths && !walk.by_macro) return true;
+    gpuc_text_truncate(to, start);
+    gpuc_text_put(to, desc->code);
+    return false;
 }
 
 /* A name that macros paste together cannot be rewritten, so this fails if the working folder has a different

@@ -72,8 +72,9 @@ class Files(InFolder):
             self.assert_describes("k.cuh", kernels)
             self.assertEqual(self.runs(), runs)
 
-    def test_with_no_variables_each_instance_is_cached_apart(self) -> None:
-        self.put("k.cu", "#include <stdio.h>\n#include <cuda/std/iterator>\ntemplate <class T> __global__ void k(T) {}")
+    def test_with_no_variable_in_use_each_instance_is_cached_apart(self) -> None:
+        self.put("k.cu", "#include <stdio.h>\n#include <cuda/std/iterator>\nstatic const __device__ int k_table[] = {1, 2};\n"
+                         "template <class T> __global__ void k(T) {}")
         for kernels, runs in [({"k<int>": "i4", "k<float>": "r4"}, 3), ({"k<float>": "r4", "k<int>": "i4"}, 0)]:
             self.assert_describes("k.cu", kernels)
             self.assertEqual(self.runs(), runs)
@@ -108,6 +109,27 @@ class Files(InFolder):
                 done = self.describe("a $b/k.cu", "k", options="-I more", env=self.env | {"CPATH": self.at("system")})
                 self.assertEqual((f"k({parameters})" in done.output, self.runs()), (True, runs), done.output)
 
+    def test_only_the_source_looks_beside_itself_first(self) -> None:
+        self.put("src/config.h", "#define BESIDE char\n#define NAMED char")
+        self.put("lib/config.h", "#define NAMED float")
+        self.put("lib/other/library.h", '#include "config.h"')
+        self.put("src/fallback.h", "#define NAMED short")
+        for head, flag, env in [("", "--device=cuda", self.env), ("#include <vector>\n", "--device=cuda", self.env),
+                                ("", f"--library=hip={dry_hip(*ROCM_5)}", NO_OPENCL)]:
+            for lines, parameter in [("#include <library.h>", "r4"), ("#include <config.h>", "r4"),
+                                     ('#include "config.h"', "i1"), ('#define NAME "config.h"\n#include NAME', "i1"),
+                                     ("#include <fallback.h>", "i2")]:
+                with self.subTest(head=head, flag=flag, lines=lines):
+                    self.put("src/k.cu", f"{head}{lines}\n__global__ void k(NAMED) {{}}")
+                    options = f"-I{self.at('lib/other')} -I{self.at('lib')}"
+                    self.assertIn(f"k({parameter})", self.describe("src/k.cu", "k", flag, options=options, env=env).output)
+
+    def test_a_new_header_that_hides_another_is_noticed(self) -> None:
+        self.put("src/k.cu", "#include <stdio.h>\n#include <type.h>\n__global__ void k(T) {}")
+        for folder, name, parameter in ("src", "char", "i1"), ("second", "int", "i4"), ("first", "float", "r4"):
+            self.put(f"{folder}/type.h", f"#define T {name}")
+            self.assertIn(f"k({parameter})", self.describe("src/k.cu", "k", options="--include-path=first,second").output)
+
     def test_the_temporary_folder_hides_no_header(self) -> None:
         self.put("src/k.cu", '#include <stdio.h>\n#include "../common.h"\n__global__ void k(T) {}')
         self.put("common.h", "#define T float")
@@ -125,11 +147,22 @@ class Files(InFolder):
         self.assertNotIn("gpuc_codes_of", done.output)
         self.assert_says(self.describe("k.cu", "k<4, floot>"), 1, '"floot" is undefined')
 
+    def test_a_wrong_name_lists_each_template_once(self) -> None:
+        instances = "".join(f"template __global__ void reduce<{n}>();\n" for n in range(100))
+        self.put("k.cu", f"template <int N> __global__ void reduce() {{}}\n{instances}"
+                         "__global__ void twice(int) {}\n__global__ void twice(float) {}")
+        done = self.describe("k.cu", "reduse")
+        self.assertEqual(re.findall(r"reduce<[^>]*>", done.output), ["reduce<...>"], done.output)
+        self.assertEqual(len(re.findall(r"reduce<\d+>", self.describe("k.cu", "reduce").output)), 8)
+        self.assert_says(self.describe("k.cu", "twice"), 1, r"twice \(_Z5twicei\)", r"twice \(_Z5twicef\)")
+
     def test_host_code_for_an_older_toolkit_gets_advice_that_works(self) -> None:
-        self.put("k.cu", "__global__ void k() {}\n"
-                         "int main() { cudaDeviceProp p; cudaThreadSynchronize(); return p.clockRate; }")
-        advice = re.findall(r"-D\w+=\w+", self.describe("k.cu", "k").output)
-        self.describe("k.cu", "k", options=" ".join(advice)).assert_passed()
+        for host in ("cudaDeviceProp p; cudaThreadSynchronize(); return p.clockRate;",
+                     "return cudaMemAdvise(0, 0, cudaMemAdviseSetPreferredLocation, cudaCpuDeviceId);"):
+            self.put("k.cu", f"__global__ void k() {{}}\nint main() {{ {host} }}")
+            output = self.describe("k.cu", "k", options="--threads=0").output
+            self.assertNotIn("refused it too", output)
+            self.describe("k.cu", "k", options=" ".join(re.findall(r"-D\S+=\S+", output))).assert_passed()
 
     def test_options_stay_text(self) -> None:
         text = f"$(touch {self.at('ran')}), `touch {self.at('ran')}` \\\\ 'a'"
