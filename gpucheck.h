@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3570152827 2233869"
+#define GPUC_CODE_SUM "969415429 2236390"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19454,7 +19454,7 @@ typedef struct {
 
 /* A second build of a source, for adverse runs: see src/compile/twin.h. */
 typedef struct {
-    bool is_examined;
+    bool is_examined, has_late_arrays;
     uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
     uint32_t mirrors;              /* of the last first round */
     gpuc_text text, code;
@@ -22304,7 +22304,7 @@ static void gpuc_report_mismatch(gpuc_running *test, const gpuc_readback *readba
     if (may_guess && result.is_scrambled && last->shares_local_memory)
         gpuc_text_printf(report,
                          "\nthe errors are large and in no known pattern, and %s uses local memory: if its "
-                         "indices are right, look for a missing barrier",
+                         "indices are right, look for a missing barrier, or for a read before a write",
                          last->kernel);
     if (readback->kept_count && test->execution->save_folder) gpuc_save_failure(test, readback, report);
     if (test->execution->recorder && !GPUC_IS_ON_HOST(readback->span->storage))
@@ -26704,11 +26704,17 @@ GPUC_INTERNAL bool gpuc_may_have_variables(const char *text);
  * the ids of work-items, and otherwise about those of groups. */
 GPUC_INTERNAL bool gpuc_can_mirror(const char *text, const char *options, bool items);
 
+/* A fill ends in a barrier. An array is *late* if it is declared after other local memory has been used,
+ * where that barrier could stand in for one that the kernel lacks. A twin that mirrors work-items leaves it
+ * unfilled. */
+typedef struct {
+    bool has_any, has_late;
+} gpuc_twin_fills;
+
 /* Appends the source. With `fills`, a kernel that has local memory gets more parameters: first a uint, the
- * `local_bytes` of gpuc_disturbance, and after each `local` pointer a uint with its size. Returns the number
- * of such kernels. */
-GPUC_INTERNAL size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
-                                   bool mirrors_groups, bool fills);
+ * `local_bytes` of gpuc_disturbance, and after each `local` pointer a uint with its size. */
+GPUC_INTERNAL gpuc_twin_fills gpuc_put_twin(gpuc_text *to, const char *code, const char *text,
+                                            bool mirrors_items, bool mirrors_groups, bool fills);
 
 /* ==== src/compile/twin.c ==== */
 /* A word, a literal or one other character. It is empty at the end of the text. */
@@ -26827,10 +26833,11 @@ bool gpuc_may_have_variables(const char *text)
 {
     char *constant = gpuc_c_aliases(text, "const constant __constant", "; ,");
     char *global = gpuc_c_aliases(text, "global __global", "{ kernel __kernel");
-    bool has = false, is_type = false, is_constant = false, is_global = false;
+    bool has = false, is_type = false, is_constant = false, is_global = false, is_data = false;
     for (gpuc_c_token token = gpuc_c_first(text), last = token; *token.start && !has;
          token = gpuc_c_after(last = token)) {
-        has = token.depth > 0 && gpuc_c_is(last, "static") && !gpuc_c_is(token, constant);
+        has = token.depth > 0 && gpuc_c_is(token, "static") && !gpuc_c_is(last, constant) &&
+              !gpuc_c_is(gpuc_c_after(token), constant);
         if (token.depth > 0) continue;
         const bool ends = *token.start == ';';
         is_type |= gpuc_c_is(token, "typedef") ||
@@ -26840,12 +26847,32 @@ bool gpuc_may_have_variables(const char *text)
         has = !is_type && ((ends && is_global) ||
                            (!is_constant && (*token.start == '=' || (ends && !gpuc_c_is(last, ") } ;")))));
         is_type &= !ends;
-        is_constant &= !ends && *token.start != '}';
-        is_global &= !ends && *token.start != '}';
+        /* A function's braces end its declaration, and those of a struct or an initialiser do not. */
+        is_data = gpuc_c_is(token, "= struct union enum") || (is_data && !ends && *token.start != ')');
+        const bool is_over = ends || (*token.start == '}' && !is_data);
+        is_constant &= !is_over;
+        is_global &= !is_over;
     }
     free(constant);
     free(global);
     return has;
+}
+
+/* Attributes such as intel_reqd_sub_group_size are no calls. */
+static bool gpuc_names_call(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strstr(at, word)) != NULL; at++)
+        if (at - text < 5 || !gpuc_starts_with(at - 5, "reqd_")) return true;
+    return false;
+}
+
+/* The next name of a function that a mirror replaces or calls, or NULL. */
+static const char *gpuc_find_id_function(const char *at)
+{
+    while ((at = strstr(at, "get_")) != NULL && !gpuc_starts_with(at, "get_global_") &&
+           !gpuc_starts_with(at, "get_local_") && !gpuc_starts_with(at, "get_group_id"))
+        at++;
+    return at;
 }
 
 bool gpuc_can_mirror(const char *text, const char *options, bool items)
@@ -26859,14 +26886,12 @@ bool gpuc_can_mirror(const char *text, const char *options, bool items)
         {"__asm", true}};
     for (size_t i = 0; i < GPUC_COUNT_OF(tell_true_ids); i++) {
         const char *word = tell_true_ids[i].word;
-        if ((items || tell_true_ids[i].tells_group) && (strstr(text, word) || strstr(options, word)))
+        if ((items || tell_true_ids[i].tells_group) &&
+            (gpuc_names_call(text, word) || gpuc_names_call(options, word)))
             return false;
     }
     bool asks = false;
-    for (const char *at = text; (at = strstr(at, "get_")) != NULL; at++) {
-        if (!gpuc_starts_with(at, "get_global_") && !gpuc_starts_with(at, "get_local_") &&
-            !gpuc_starts_with(at, "get_group_id"))
-            continue;
+    for (const char *at = text; (at = gpuc_find_id_function(at)) != NULL; at++) {
         const char *word = at;
         while (word > text && strchr(" \t(", word[-1]))
             word--;
@@ -26875,7 +26900,7 @@ bool gpuc_can_mirror(const char *text, const char *options, bool items)
         if (gpuc_c_is(gpuc_c_first(word), "define defined undef ifdef ifndef")) return false;
         asks = true;
     }
-    return asks && !strstr(options, "get_");
+    return asks && !gpuc_find_id_function(options);
 }
 
 /* Only whole groups of one size can change places. */
@@ -26918,11 +26943,20 @@ typedef struct {
     char *kernel, *local, *jump, *barrier;
 } gpuc_c_keywords;
 
+/* What holds for all of a source's kernels. */
 typedef struct {
-    const gpuc_c_keywords *words;
+    gpuc_c_keywords words;
+    bool fills_late;
+    gpuc_twin_fills found;
+} gpuc_source_editor;
+
+typedef struct {
+    gpuc_source_editor *source;
     gpuc_text text;     /* the kernel from its first parameter on */
     const char *copied; /* up to here */
     gpuc_text fills;    /* that have no place yet */
+    gpuc_text arrays;   /* the names of its local memory so far, between spaces */
+    bool is_late;       /* one of them has been used since the last barrier */
     bool has_fills;
 } gpuc_kernel_editor;
 
@@ -26945,18 +26979,20 @@ static void gpuc_place_fills(gpuc_kernel_editor *editor, gpuc_c_token after)
 static gpuc_c_token gpuc_size_local_parameters(gpuc_kernel_editor *editor, gpuc_c_token token)
 {
     bool is_local = false;
-    while (*token.start && (token.depth > 0 || *token.start == '(')) {
-        const gpuc_c_token name = token;
+    for (gpuc_c_token name = token; *token.start && (token.depth > 0 || *token.start == '(');) {
+        const gpuc_c_token last = token;
+        if (last.depth == 1 && !gpuc_c_is(last, "[ ]")) name = last;
         token = gpuc_c_after(token);
-        is_local |= gpuc_c_is(name, editor->words->local) && !gpuc_c_is(token, ", )");
+        is_local |= gpuc_c_is(last, editor->source->words.local) && !gpuc_c_is(token, ", )");
         if (token.depth > 0 && (token.depth > 1 || *token.start != ',')) continue;
         const int size = (int)(name.end - name.start);
         if (is_local && GPUC_IS_NAME_CHAR(*name.start)) {
-            gpuc_copy_kernel_to(editor, name.end);
+            gpuc_copy_kernel_to(editor, last.end);
             gpuc_text_printf(&editor->text, ", uint gpuc_size_of_%.*s", size, name.start);
             gpuc_text_printf(&editor->fills,
                              " gpuc_fill_local((local uchar *)%.*s, gpuc_size_of_%.*s, gpuc_bytes);", size,
                              name.start, size, name.start);
+            gpuc_text_printf(&editor->arrays, "%.*s ", size, name.start);
         }
         is_local = false;
     }
@@ -26973,10 +27009,14 @@ static gpuc_c_token gpuc_fill_declared(gpuc_kernel_editor *editor, gpuc_c_token 
         const int size = (int)(name.end - name.start);
         while (gpuc_c_is(token = gpuc_c_after(token), "__attribute__"))
             token = gpuc_c_find(token, ")", token.depth);
-        if (name.depth == 1 && GPUC_IS_NAME_CHAR(*name.start) && gpuc_c_is(token, "[ , ;"))
+        if (name.depth != 1 || !GPUC_IS_NAME_CHAR(*name.start) || !gpuc_c_is(token, "[ , ;")) continue;
+        gpuc_text_printf(&editor->arrays, "%.*s ", size, name.start);
+        editor->source->found.has_late |= editor->is_late;
+        /* A late array may be filled in one round only, so half of its bytes are those of the other. */
+        if (!editor->is_late || editor->source->fills_late)
             gpuc_text_printf(&editor->fills,
-                             " gpuc_fill_local((local uchar *)&%.*s, sizeof(%.*s), gpuc_bytes);", size,
-                             name.start, size, name.start);
+                             " gpuc_fill_local((local uchar *)&%.*s, sizeof(%.*s), gpuc_bytes%s);", size,
+                             name.start, size, name.start, editor->is_late ? " ^ 0x9A9A0000" : "");
     }
     gpuc_place_fills(editor, end);
     return end;
@@ -26991,11 +27031,13 @@ static gpuc_c_token gpuc_edit_kernel(gpuc_kernel_editor *editor, gpuc_c_token to
     gpuc_place_fills(editor, token);
     const char *last_barrier = token.start;
     for (gpuc_c_token at = gpuc_c_after(token); *at.start && at.depth > 0; at = gpuc_c_after(at))
-        if (gpuc_c_is(at, editor->words->barrier)) last_barrier = at.start;
+        if (gpuc_c_is(at, editor->source->words.barrier)) last_barrier = at.start;
     bool may_have_left = false;
     while (*(token = gpuc_c_after(token)).start && token.depth > 0) {
-        may_have_left |= gpuc_c_is(token, editor->words->jump);
-        if (token.depth == 1 && gpuc_c_is(token, editor->words->local) &&
+        may_have_left |= gpuc_c_is(token, editor->source->words.jump);
+        editor->is_late |= gpuc_c_is(token, gpuc_text_string(&editor->arrays));
+        editor->is_late &= token.depth > 1 || !gpuc_c_is(token, editor->source->words.barrier);
+        if (token.depth == 1 && gpuc_c_is(token, editor->source->words.local) &&
             (!may_have_left || token.start < last_barrier))
             token = gpuc_fill_declared(editor, token);
     }
@@ -27014,48 +27056,50 @@ static gpuc_c_token gpuc_find_parameters(gpuc_c_token token)
     return token;
 }
 
-static size_t gpuc_put_with_fills(gpuc_text *to, const char *code, const gpuc_c_keywords *words)
+static void gpuc_put_with_fills(gpuc_text *to, const char *code, gpuc_source_editor *source)
 {
-    size_t count = 0;
     for (gpuc_c_token token = gpuc_c_first(code);
-         *(token = gpuc_c_find(token, words->kernel, INT_MAX)).start;) {
+         *(token = gpuc_c_find(token, source->words.kernel, INT_MAX)).start;) {
         token = gpuc_find_parameters(token);
         const char *parameters = token.end;
         gpuc_kernel_editor editor = GPUC_ZEROED;
-        editor.words = words;
+        editor.source = source;
         editor.copied = parameters;
         token = gpuc_edit_kernel(&editor, token);
         if (editor.has_fills && !gpuc_c_is(gpuc_c_first(parameters), "void )")) {
             gpuc_text_append(to, code, (size_t)(parameters - code));
             gpuc_text_printf(to, "uint gpuc_bytes, %s", editor.text.data);
             code = editor.copied;
-            count++;
+            source->found.has_any = true;
         }
         gpuc_text_free(&editor.text);
         gpuc_text_free(&editor.fills);
+        gpuc_text_free(&editor.arrays);
     }
     gpuc_text_put(to, code);
-    return count;
 }
 
-size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
-                     bool mirrors_groups, bool fills)
+gpuc_twin_fills gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
+                              bool mirrors_groups, bool fills)
 {
     if (fills) gpuc_text_put(to, gpuc_filling_function);
     if (mirrors_items || mirrors_groups) gpuc_put_mirror(to, mirrors_items, mirrors_groups);
     gpuc_text_printf(to, "#line 1\n%s", fills ? "" : code);
-    if (!fills) return 0;
+    gpuc_source_editor source = GPUC_ZEROED;
+    if (!fills) return source.found;
     const gpuc_c_keywords words = {
         gpuc_c_aliases(text, "kernel __kernel", "void"), gpuc_c_aliases(text, "local __local", "; , ("),
         gpuc_c_aliases(text, "return goto", ""), gpuc_c_aliases(text, "barrier work_group_barrier", "")};
+    source.words = words;
+    source.fills_late = !mirrors_items;
     gpuc_text outside = GPUC_ZEROED;
-    size_t count = gpuc_put_with_fills(&outside, code, &words);
+    gpuc_put_with_fills(&outside, code, &source);
     /* A macro may define a whole kernel. */
     for (code = outside.data; *code;) {
         const gpuc_c_token line = gpuc_c_definition(code);
         char *macro = gpuc_copy_bytes(line.start, (size_t)(line.end - line.start));
         gpuc_text_append(to, code, (size_t)(line.start - code));
-        count += gpuc_put_with_fills(to, macro, &words);
+        gpuc_put_with_fills(to, macro, &source);
         code = line.end;
         free(macro);
     }
@@ -27064,7 +27108,7 @@ size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mir
     free(words.local);
     free(words.jump);
     free(words.barrier);
-    return count;
+    return source.found;
 }
 
 /* ==== src/compile/workarounds.c ==== */
@@ -28051,13 +28095,14 @@ static void gpuc_examine_source(gpuc_program *program)
     const bool is_cpu = program->context->session->info.kind == GPUC_DEVICE_CPU;
     if (is_cpu && gpuc_can_mirror(text, program->options, true)) twin->possible |= GPUC_ADVERSE_ITEMS;
     if (is_cpu && gpuc_can_mirror(text, program->options, false)) twin->possible |= GPUC_ADVERSE_GROUPS;
-    if (gpuc_put_twin(&twin->code, code->code, text, false, false, true))
-        twin->possible |= GPUC_ADVERSE_LOCAL;
+    const gpuc_twin_fills fills = gpuc_put_twin(&twin->code, code->code, text, false, false, true);
+    if (fills.has_any) twin->possible |= GPUC_ADVERSE_LOCAL;
+    twin->has_late_arrays = fills.has_late;
 }
 
 /* Gives the twin for this launch, or NULL. A twin that does not build is tried again without its fills. To
  * save builds, the twin also mirrors the ids that cannot matter to this launch, and in the second round keeps
- * the mirrors that passed in the first. */
+ * the mirrors that passed in the first, unless they would leave arrays unfilled. */
 static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
 {
     gpuc_session *session = program->context->session;
@@ -28068,7 +28113,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
         uint32_t wanted =
             gpuc_conditions(session) & twin->possible & (is_low ? (uint32_t)GPUC_ADVERSE_LOCAL : ~0U);
         if (!wanted) return NULL;
-        if (twin->mirrors & twin->possible)
+        if (twin->mirrors & twin->possible && !(is_low && twin->has_late_arrays))
             wanted |= (twin->mirrors | (GPUC_ADVERSE_ORDER & ~relevant)) & twin->possible;
         if (twin->program && wanted == twin->conditions) break;
         if (wanted != twin->conditions) {

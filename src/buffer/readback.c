@@ -210,7 +210,7 @@ static void gpuc_report_mismatch(gpuc_running *test, const gpuc_readback *readba
     if (may_guess && result.is_scrambled && last->shares_local_memory)
         gpuc_text_printf(report,
                          "\nthe errors are large and in no known pattern, and %s uses local memory: if its "
-                         "indices are right, look for a missing barrier",
+                         "indices are right, look for a missing barrier, or for a read before a write",
                          last->kernel);
     if (readback->kept_count && test->execution->save_folder) gpuc_save_failure(test, readback, report);
     if (test->execution->recorder && !GPUC_IS_ON_HOST(readback->span->storage))

@@ -15,10 +15,16 @@ GPUC_INTERNAL bool gpuc_may_have_variables(const char *text);
  * the ids of work-items, and otherwise about those of groups. */
 GPUC_INTERNAL bool gpuc_can_mirror(const char *text, const char *options, bool items);
 
+/* A fill ends in a barrier. An array is *late* if it is declared after other local memory has been used,
+ * where that barrier could stand in for one that the kernel lacks. A twin that mirrors work-items leaves it
+ * unfilled. */
+typedef struct {
+    bool has_any, has_late;
+} gpuc_twin_fills;
+
 /* Appends the source. With `fills`, a kernel that has local memory gets more parameters: first a uint, the
- * `local_bytes` of gpuc_disturbance, and after each `local` pointer a uint with its size. Returns the number
- * of such kernels. */
-GPUC_INTERNAL size_t gpuc_put_twin(gpuc_text *to, const char *code, const char *text, bool mirrors_items,
-                                   bool mirrors_groups, bool fills);
+ * `local_bytes` of gpuc_disturbance, and after each `local` pointer a uint with its size. */
+GPUC_INTERNAL gpuc_twin_fills gpuc_put_twin(gpuc_text *to, const char *code, const char *text,
+                                            bool mirrors_items, bool mirrors_groups, bool fills);
 
 #endif

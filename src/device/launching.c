@@ -144,13 +144,14 @@ static void gpuc_examine_source(gpuc_program *program)
     const bool is_cpu = program->context->session->info.kind == GPUC_DEVICE_CPU;
     if (is_cpu && gpuc_can_mirror(text, program->options, true)) twin->possible |= GPUC_ADVERSE_ITEMS;
     if (is_cpu && gpuc_can_mirror(text, program->options, false)) twin->possible |= GPUC_ADVERSE_GROUPS;
-    if (gpuc_put_twin(&twin->code, code->code, text, false, false, true))
-        twin->possible |= GPUC_ADVERSE_LOCAL;
+    const gpuc_twin_fills fills = gpuc_put_twin(&twin->code, code->code, text, false, false, true);
+    if (fills.has_any) twin->possible |= GPUC_ADVERSE_LOCAL;
+    twin->has_late_arrays = fills.has_late;
 }
 
 /* Gives the twin for this launch, or NULL. A twin that does not build is tried again without its fills. To
  * save builds, the twin also mirrors the ids that cannot matter to this launch, and in the second round keeps
- * the mirrors that passed in the first. */
+ * the mirrors that passed in the first, unless they would leave arrays unfilled. */
 static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
 {
     gpuc_session *session = program->context->session;
@@ -161,7 +162,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
         uint32_t wanted =
             gpuc_conditions(session) & twin->possible & (is_low ? (uint32_t)GPUC_ADVERSE_LOCAL : ~0U);
         if (!wanted) return NULL;
-        if (twin->mirrors & twin->possible)
+        if (twin->mirrors & twin->possible && !(is_low && twin->has_late_arrays))
             wanted |= (twin->mirrors | (GPUC_ADVERSE_ORDER & ~relevant)) & twin->possible;
         if (twin->program && wanted == twin->conditions) break;
         if (wanted != twin->conditions) {

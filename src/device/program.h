@@ -30,7 +30,7 @@ typedef struct {
 
 /* A second build of a source, for adverse runs: see src/compile/twin.h. */
 typedef struct {
-    bool is_examined;
+    bool is_examined, has_late_arrays;
     uint32_t possible, conditions; /* what a twin could bring about, and what `code` does */
     uint32_t mirrors;              /* of the last first round */
     gpuc_text text, code;

@@ -96,6 +96,28 @@ GPUC_TEST(wrong, order_beside_a_comment)
     GPUC_EXPECT_EACH(out, i, 7);
 }
 
+GPUC_SOURCE(late, "kernel void shift(global int *out) {\n"
+                  "    const int own = get_local_id(0);\n"
+                  "    local int a[8];\n"
+                  "    a[own] = 1;\n"
+                  "    local int b[8];\n"
+                  "    out[get_global_id(0)] = b[own] = a[own ? own - 1 : 0];\n"
+                  "}\n"
+                  "kernel void unset(global int *out, int word) {\n"
+                  "    local int a[8];\n"
+                  "    a[get_local_id(0)] = word;\n"
+                  "    local int b[8];\n"
+                  "    out[get_global_id(0)] = b[get_local_id(0)] == a[get_local_id(0)];\n"
+                  "}\n");
+
+/* The barrier that ends a fill of b would make this kernel right. */
+GPUC_TEST(wrong, order_before_a_late_array)
+{
+    gpuc_buffer *out = GPUC_BUFFER(int, 8);
+    GPUC_LAUNCH(GPUC_KERNEL(late, "shift"), eights(8), out);
+    GPUC_EXPECT_EACH(out, i, 1);
+}
+
 GPUC_SOURCE(uneven, "kernel void place(global int *out) {\n"
                     "    out[get_global_linear_id()] = get_group_id(0) * 8 + get_local_linear_id();\n"
                     "}\n");
@@ -116,5 +138,12 @@ GPUC_TEST_EACH(wrong, unset, uint32_t, extremes)
 {
     gpuc_buffer *out = GPUC_BUFFER(int, 8);
     GPUC_LAUNCH(GPUC_KERNEL(code, "unset"), eights(8), out, *param, gpuc_local(32));
+    GPUC_EXPECT_EACH(out, i, 0);
+}
+
+GPUC_TEST_GRID(wrong, unset_late, "sign = 0, 1")
+{
+    gpuc_buffer *out = GPUC_BUFFER(int, 8);
+    GPUC_LAUNCH(GPUC_KERNEL(late, "unset"), eights(8), out, extremes[gpuc_axis_int("sign")]);
     GPUC_EXPECT_EACH(out, i, 0);
 }

@@ -16,9 +16,13 @@ static const judgement variables[] = {
     {"struct s { int a; } one;", true},
     {"global int count __attribute__((aligned(16)));", true},
     {"#define COUNTER(name) SPACE int name\n#define SPACE __global\nCOUNTER(count);", true},
+    {"constant struct s f(void) { return t; } int b;", true},
+    {"constant int a[] = {1}; int b[] = {2};", true},
+    {"constant int a[] = {1, 2}, b[] = {3, 4}; constant struct { float a; } c = {1};", false},
     {"#define TABLE __constant\nTABLE int a = 1; struct node; global int *f(int n) { return 0; };", false},
     {"#define MAKE(T) kernel void k(global T *v) {}\nMAKE(int);", false},
-    {"kernel void k(global int *v) { int a = 1; static constant int b = 2; };", false},
+    {"kernel void k(global int *v) { int a = 1; static constant int b = 2; const static int c = 3; };",
+     false},
     {"constant int a[2] = {1, 2}; const sampler_t s = 0; int f(global int *v);", false},
     {"typedef struct __attribute__((packed)) { int a; } t; enum { A = 1 };", false},
     {"// int a;\n/* int b; */\n#define C \\\r\n int c; /*\n*/ int d;\n", false},
@@ -35,6 +39,7 @@ GPUC_HOST_TEST(twin, has_variables)
 static const judgement mirrors[] = {
     {"#define ID get_global_id(0)", true},
     {"#define get_row() work_group_reduce_add(get_local_id(0))", true},
+    {"__attribute__((intel_reqd_sub_group_size(16))) get_local_id(0)", true},
     {"v[0] = get_work_dim();", false},
     {"get_local_id(0) + get_sub_group_id()", false},
     {"work_group_scan_inclusive_add(get_local_id(0))", false},
@@ -47,7 +52,8 @@ static const judgement mirrors[] = {
 GPUC_HOST_TEST(twin, can_be_mirrored)
 {
     for (const judgement *row = mirrors; row < mirrors + GPUC_COUNT_OF(mirrors); row++) {
-        GPUC_EXPECT_STREQ(gpuc_can_mirror(row->text, "-DA=1", true) == row->holds ? "" : row->text, "");
+        GPUC_EXPECT_STREQ(gpuc_can_mirror(row->text, "-Dtarget_size=1", true) == row->holds ? "" : row->text,
+                          "");
         GPUC_EXPECT(!gpuc_can_mirror(row->text, "-Dget_local_id=mine", false));
     }
     GPUC_EXPECT(gpuc_can_mirror("get_local_id(0) + get_sub_group_id()", "", false));
@@ -67,6 +73,10 @@ static const filling fillings[] = {
      "__kernel __attribute__((x(1))) void __attribute__((y)) k(uint gpuc_bytes, __local T *a, uint "
      "gpuc_size_of_a, "
      "int n) {@a, gpuc_size_of_a$" BARRIER "}"},
+    {"kernel void k(local int a[], local T b[N][2]) {}",
+     "kernel void k(uint gpuc_bytes, local int a[], uint gpuc_size_of_a, local T b[N][2], uint "
+     "gpuc_size_of_b) "
+     "{@a, gpuc_size_of_a$@b, gpuc_size_of_b$" BARRIER "}"},
     {"kernel void k(int n) { if (n) return; local int a; barrier(0); }",
      "kernel void k(uint gpuc_bytes, int n) { if (n) return; local int a;@&a, sizeof(a)$" BARRIER
      " barrier(0); }"},
@@ -93,8 +103,8 @@ GPUC_HOST_TEST(twin, fills)
 {
     for (const filling *row = fillings; row < fillings + GPUC_COUNT_OF(fillings); row++) {
         gpuc_text got = {0}, want = {0};
-        GPUC_EXPECT_EQ(gpuc_put_twin(&got, row->code, row->code, false, false, true),
-                       (size_t)(row->filled != NULL));
+        GPUC_EXPECT_EQ(gpuc_put_twin(&got, row->code, row->code, false, false, true).has_any,
+                       row->filled != NULL);
         for (const char *at = row->filled ? row->filled : row->code; *at; at++)
             if (strchr("@$", *at))
                 gpuc_text_put(&want, *at == '@' ? " gpuc_fill_local((local uchar *)" : ", gpuc_bytes);");

@@ -20,7 +20,8 @@ class Twins(unittest.TestCase):
         self.assertIn("ran a kernel as written", done.output)
 
     def test_they_find_faults(self) -> None:
-        for name in ("order_in_a_kernel_that_another_calls", "order_beside_a_comment", "unset/0", "unset/1", "unset/2"):
+        for name in ("order_in_a_kernel_that_another_calls", "order_beside_a_comment", "order_before_a_late_array",
+                     "unset/0", "unset/1", "unset/2", "unset_late/sign_0", "unset_late/sign_1"):
             done = run(program("tests/programs/twins.c"), f"--filter=wrong.{name}")
             self.assertEqual(done.counts(), Counts(failed=1), done.output)
             self.assertIn("order of work-items" if "order" in name else "local memory", done.output)
