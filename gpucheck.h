@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "969415429 2236390"
+#define GPUC_CODE_SUM "3837485933 2236509"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12492,9 +12492,10 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
     /* nvcc makes the symbols of unnamed namespaces from the main file's path and first definition. Those must
      * be the same in every compile, so the source is included into an empty file. */
     gpuc_text source = gpuc_new_text("int gpuc_module = 0;\n"), response = GPUC_ZEROED;
-    /* Neither option lets a header beside the source hide a standard one. */
-    const char *search = gpuc_put_source_with_paths(&source, desc) ? "-idirafter" : "-iquote";
-    if (desc->folder) gpuc_cu_put_response(&response, GPUC_OS_PICK(search, "-I"), desc->folder);
+    const bool has_paths = gpuc_put_source_with_paths(&source, desc);
+    /* Unlike -I, -iquote and -idirafter let no header beside the source hide a standard one. */
+    if (desc->folder && !has_paths)
+        gpuc_cu_put_response(&response, GPUC_OS_PICK("-iquote", "-I"), desc->folder);
     gpuc_text_put(&source, "\n");
     for (size_t i = 0; i < names->count; i++)
         gpuc_text_printf(&source, "\nconst void *gpuc_instance_%zu = (const void *)%s;", i, names->items[i]);
@@ -12506,6 +12507,7 @@ static gpuc_status gpuc_cu_run_offline(const gpuc_cu_device *device, const char 
     gpuc_add_word(&command, tool);
     gpuc_split_options(words.data, &command);
     gpuc_status status = gpuc_cu_offline_options(rtc, desc, &command, &response, log);
+    if (has_paths) gpuc_cu_put_response(&response, GPUC_OS_PICK("-idirafter", "-I"), desc->folder);
     gpuc_split_options(GPUC_OS_PICK("/dev/null -include", ""), &command);
     *GPUC_PUSH(char *, command) = gpuc_path_in(scratch.data, GPUC_CU_COPY);
     if (!gpuc_os_make_cache_dir(scratch.data) ||
