@@ -2159,7 +2159,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3837485933 2236509"
+#define GPUC_CODE_SUM "3732327628 2238276"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -19236,6 +19236,7 @@ struct gpuc_context {
     gpuc_session *session;
     void *handle;
     gpuc_device_queue queue;                    /* transfers go here */
+    gpuc_device_queue bypass;                   /* or here, while this has a handle */
     GPUC_LIST(gpuc_device_queue *) more_queues; /* these two last until the test ends */
     GPUC_LIST(void *) samplers;
     size_t allocated_bytes; /* of device memory, in blocks */
@@ -19303,7 +19304,7 @@ GPUC_INTERNAL gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status 
     gpuc_require_success((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
 /* Whether a slot that version 2 added is filled. The table of a version 1 plug-in ends before it. */
 #define GPUC_HAS_LATER_SLOT(session, slot) ((session)->backend->version >= 2 && (session)->backend->slot)
-/* Gives the handle of the context's first queue, and marks that queue as busy with a transfer. */
+/* Gives the handle of the queue that takes the context's transfers, and marks it as busy with one. */
 GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
 
 /* Records a call's status, and returns whether the call succeeded. GPUC_ABSENT will skip the test. */
@@ -19558,6 +19559,10 @@ GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
+/* Between these two, writes to the device go through a new queue, and wait for nothing that the first queue
+ * holds. Nothing may be read meanwhile. The second waits for the writes. */
+GPUC_INTERNAL bool gpuc_open_bypass(gpuc_context *context);
+GPUC_INTERNAL bool gpuc_close_bypass(gpuc_context *context);
 /* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 
@@ -19776,6 +19781,7 @@ typedef struct {
     bool is_timing;   /* a run of GPUC_TIMED is on the clock */
     bool native;      /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
     bool has_stalled; /* such work made no progress when it was last waited for */
+    uint64_t early_handles; /* given out while gpucheck's own commands waited behind that work */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;
@@ -20159,6 +20165,9 @@ typedef struct {
 
 /* Gives fresh storage its guards and poison. */
 GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
+/* The same for an image, or for storage that the test is about to get the handle of. Poison that waited
+ * behind a user event would land on what the test has since written through another queue. */
+GPUC_INTERNAL bool gpuc_prepare_past_gate(gpuc_running *test, gpuc_storage *storage);
 GPUC_INTERNAL bool gpuc_send_guards(gpuc_storage *storage);
 /* Writes poison up to the writer's end. */
 GPUC_INTERNAL void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer);
@@ -20458,7 +20467,7 @@ static gpuc_storage *gpuc_image_storage(gpuc_running *test, gpuc_image_desc imag
     if (storage && image_desc.shape == GPUC_SHAPE_BUFFER) image_desc.memory = storage->block->memory;
     if (!storage || !(storage->image = gpuc_create_image(context, &image_desc))) return NULL;
     storage->image_desc = image_desc;
-    return gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION) ? storage : NULL;
+    return gpuc_prepare_past_gate(test, storage) ? storage : NULL;
 }
 
 gpuc_buffer *gpuc_impl_image_of(const char *file, int line, gpuc_element element, gpuc_channels channels,
@@ -23552,6 +23561,17 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
     gpuc_write_poison(test, &writer);
     return GPUC_DEVICE_IS_WELL(test);
+}
+
+bool gpuc_prepare_past_gate(gpuc_running *test, gpuc_storage *storage)
+{
+    if (!storage->fresh) return true;
+    gpuc_context *context = storage->block->context;
+    const char *doing = test->doing;
+    const bool bypasses = gpuc_seems_gated(test) && gpuc_open_bypass(context);
+    test->doing = doing;
+    const bool prepared = gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION);
+    return (!bypasses || gpuc_close_bypass(context)) && prepared;
 }
 
 gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)
@@ -27452,8 +27472,9 @@ bool gpuc_chooses_groups(const gpuc_session *session)
 
 void *gpuc_transfer_queue(gpuc_context *context)
 {
-    context->queue.busy = context->queue.transferring = true;
-    return context->queue.handle;
+    gpuc_device_queue *queue = context->bypass.handle ? &context->bypass : &context->queue;
+    queue->busy = queue->transferring = true;
+    return queue->handle;
 }
 
 gpuc_device_queue *gpuc_queue_at(gpuc_context *context, size_t index)
@@ -28442,6 +28463,19 @@ gpuc_device_queue *gpuc_add_queue(gpuc_context *context)
     return NULL;
 }
 
+bool gpuc_open_bypass(gpuc_context *context)
+{
+    return gpuc_create_queue(context, &context->bypass);
+}
+
+bool gpuc_close_bypass(gpuc_context *context)
+{
+    const bool finished = gpuc_finish(&context->bypass);
+    gpuc_release(context, GPUC_HANDLE_QUEUE, context->bypass.handle);
+    context->bypass.handle = NULL;
+    return finished;
+}
+
 gpuc_context *gpuc_add_context(gpuc_session *session)
 {
     const bool primary = session->contexts.count == 0;
@@ -28611,7 +28645,9 @@ static bool gpuc_transfer(gpuc_staging *staging, gpuc_direction direction, gpuc_
 
 bool gpuc_queue_upload(gpuc_staging *staging, gpuc_block *to, size_t offset)
 {
+    gpuc_device_queue *bypass = &to->context->bypass;
     const bool queued = gpuc_transfer(staging, GPUC_TO_REGION, to, offset);
+    if (bypass->handle && gpuc_finish(bypass)) staging->in_flight = false;
     gpuc_release_staging(staging);
     return queued;
 }
@@ -29562,10 +29598,9 @@ void gpuc_go_native(gpuc_running *test)
 
 void gpuc_finish_for_handles(gpuc_running *test)
 {
-    const bool was_gated = test->has_stalled;
     if (!(test->queue->busy || test->queue->context->queue.busy) || !gpuc_seems_gated(test))
         gpuc_finish_others(test->session, NULL);
-    else if (!was_gated)
+    else if (!test->early_handles++)
         gpuc_note(test, "a queue seems to wait for a user event, so a handle is given before gpucheck's own "
                         "commands have run\nuse it only in that queue, or take it before the queue is gated");
 }
@@ -30053,7 +30088,7 @@ const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span)
 /* From here on, work that gpucheck does not see may use the storage. */
 static bool gpuc_make_native(gpuc_running *test, gpuc_storage *storage)
 {
-    if (!gpuc_prepare(test, storage) || !gpuc_settle_promise(test, storage)) return false;
+    if (!gpuc_prepare_past_gate(test, storage) || !gpuc_settle_promise(test, storage)) return false;
     gpuc_forget_contents(storage);
     storage->native = true;
     storage->block->pool = NULL; /* the test could keep or alter the handle */

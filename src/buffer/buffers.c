@@ -121,7 +121,7 @@ static gpuc_storage *gpuc_image_storage(gpuc_running *test, gpuc_image_desc imag
     if (storage && image_desc.shape == GPUC_SHAPE_BUFFER) image_desc.memory = storage->block->memory;
     if (!storage || !(storage->image = gpuc_create_image(context, &image_desc))) return NULL;
     storage->image_desc = image_desc;
-    return gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION) ? storage : NULL;
+    return gpuc_prepare_past_gate(test, storage) ? storage : NULL;
 }
 
 gpuc_buffer *gpuc_impl_image_of(const char *file, int line, gpuc_element element, gpuc_channels channels,

@@ -1,5 +1,6 @@
 #include "src/buffer/transfer.h"
 #include "src/device/helper_kernel.h"
+#include "src/device/session.h"
 #include "src/verify/poison.h"
 
 #include <stdlib.h>
@@ -212,6 +213,17 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
     gpuc_write_poison(test, &writer);
     return GPUC_DEVICE_IS_WELL(test);
+}
+
+bool gpuc_prepare_past_gate(gpuc_running *test, gpuc_storage *storage)
+{
+    if (!storage->fresh) return true;
+    gpuc_context *context = storage->block->context;
+    const char *doing = test->doing;
+    const bool bypasses = gpuc_seems_gated(test) && gpuc_open_bypass(context);
+    test->doing = doing;
+    const bool prepared = gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION);
+    return (!bypasses || gpuc_close_bypass(context)) && prepared;
 }
 
 gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)

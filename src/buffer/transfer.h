@@ -24,6 +24,9 @@ typedef struct {
 
 /* Gives fresh storage its guards and poison. */
 GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
+/* The same for an image, or for storage that the test is about to get the handle of. Poison that waited
+ * behind a user event would land on what the test has since written through another queue. */
+GPUC_INTERNAL bool gpuc_prepare_past_gate(gpuc_running *test, gpuc_storage *storage);
 GPUC_INTERNAL bool gpuc_send_guards(gpuc_storage *storage);
 /* Writes poison up to the writer's end. */
 GPUC_INTERNAL void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer);

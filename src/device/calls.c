@@ -112,8 +112,9 @@ bool gpuc_chooses_groups(const gpuc_session *session)
 
 void *gpuc_transfer_queue(gpuc_context *context)
 {
-    context->queue.busy = context->queue.transferring = true;
-    return context->queue.handle;
+    gpuc_device_queue *queue = context->bypass.handle ? &context->bypass : &context->queue;
+    queue->busy = queue->transferring = true;
+    return queue->handle;
 }
 
 gpuc_device_queue *gpuc_queue_at(gpuc_context *context, size_t index)

@@ -31,6 +31,7 @@ struct gpuc_context {
     gpuc_session *session;
     void *handle;
     gpuc_device_queue queue;                    /* transfers go here */
+    gpuc_device_queue bypass;                   /* or here, while this has a handle */
     GPUC_LIST(gpuc_device_queue *) more_queues; /* these two last until the test ends */
     GPUC_LIST(void *) samplers;
     size_t allocated_bytes; /* of device memory, in blocks */
@@ -98,7 +99,7 @@ GPUC_INTERNAL gpuc_status gpuc_leave_backend(gpuc_session *session, gpuc_status 
     gpuc_require_success((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
 /* Whether a slot that version 2 added is filled. The table of a version 1 plug-in ends before it. */
 #define GPUC_HAS_LATER_SLOT(session, slot) ((session)->backend->version >= 2 && (session)->backend->slot)
-/* Gives the handle of the context's first queue, and marks that queue as busy with a transfer. */
+/* Gives the handle of the queue that takes the context's transfers, and marks it as busy with one. */
 GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
 
 /* Records a call's status, and returns whether the call succeeded. GPUC_ABSENT will skip the test. */

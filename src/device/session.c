@@ -25,6 +25,19 @@ gpuc_device_queue *gpuc_add_queue(gpuc_context *context)
     return NULL;
 }
 
+bool gpuc_open_bypass(gpuc_context *context)
+{
+    return gpuc_create_queue(context, &context->bypass);
+}
+
+bool gpuc_close_bypass(gpuc_context *context)
+{
+    const bool finished = gpuc_finish(&context->bypass);
+    gpuc_release(context, GPUC_HANDLE_QUEUE, context->bypass.handle);
+    context->bypass.handle = NULL;
+    return finished;
+}
+
 gpuc_context *gpuc_add_context(gpuc_session *session)
 {
     const bool primary = session->contexts.count == 0;

@@ -23,6 +23,10 @@ GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
+/* Between these two, writes to the device go through a new queue, and wait for nothing that the first queue
+ * holds. Nothing may be read meanwhile. The second waits for the writes. */
+GPUC_INTERNAL bool gpuc_open_bypass(gpuc_context *context);
+GPUC_INTERNAL bool gpuc_close_bypass(gpuc_context *context);
 /* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 

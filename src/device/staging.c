@@ -54,7 +54,9 @@ static bool gpuc_transfer(gpuc_staging *staging, gpuc_direction direction, gpuc_
 
 bool gpuc_queue_upload(gpuc_staging *staging, gpuc_block *to, size_t offset)
 {
+    gpuc_device_queue *bypass = &to->context->bypass;
     const bool queued = gpuc_transfer(staging, GPUC_TO_REGION, to, offset);
+    if (bypass->handle && gpuc_finish(bypass)) staging->in_flight = false;
     gpuc_release_staging(staging);
     return queued;
 }

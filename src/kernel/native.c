@@ -76,10 +76,9 @@ void gpuc_go_native(gpuc_running *test)
 
 void gpuc_finish_for_handles(gpuc_running *test)
 {
-    const bool was_gated = test->has_stalled;
     if (!(test->queue->busy || test->queue->context->queue.busy) || !gpuc_seems_gated(test))
         gpuc_finish_others(test->session, NULL);
-    else if (!was_gated)
+    else if (!test->early_handles++)
         gpuc_note(test, "a queue seems to wait for a user event, so a handle is given before gpucheck's own "
                         "commands have run\nuse it only in that queue, or take it before the queue is gated");
 }

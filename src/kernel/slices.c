@@ -24,7 +24,7 @@ const char *gpuc_why_unfit(const gpuc_running *test, const gpuc_span *span)
 /* From here on, work that gpucheck does not see may use the storage. */
 static bool gpuc_make_native(gpuc_running *test, gpuc_storage *storage)
 {
-    if (!gpuc_prepare(test, storage) || !gpuc_settle_promise(test, storage)) return false;
+    if (!gpuc_prepare_past_gate(test, storage) || !gpuc_settle_promise(test, storage)) return false;
     gpuc_forget_contents(storage);
     storage->native = true;
     storage->block->pool = NULL; /* the test could keep or alter the handle */

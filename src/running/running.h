@@ -101,6 +101,7 @@ typedef struct {
     bool is_timing;   /* a run of GPUC_TIMED is on the clock */
     bool native;      /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
     bool has_stalled; /* such work made no progress when it was last waited for */
+    uint64_t early_handles; /* given out while gpucheck's own commands waited behind that work */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;

@@ -116,7 +116,6 @@ GPUC_TEST(gate, left_by_a_pass)
     close_gate();
 }
 
-/* The buffer's poison is queued behind the gate, so it cannot be waited for. */
 GPUC_TEST(gate, closed_before_a_handle_is_taken)
 {
     const int seven = 7;
@@ -130,6 +129,42 @@ GPUC_TEST(gate, closed_before_a_handle_is_taken)
     GPUC_EXPECT(gpuc_native_kernel(kernel) != NULL);
     open_gate(gate);
     GPUC_EXPECT_EACH(gpuc_slice(y, 0, 32), i, 7);
+}
+
+GPUC_TEST(gate, holds_back_no_poison)
+{
+    const int seven = 7;
+    const size_t origin[3] = {0}, whole[3] = {8, 8, 1};
+    const cl_int4 color = {{seven}};
+    GPUC_RUN_ONCE();
+    cl_command_queue other =
+        GPUC_NATIVE(clCreateCommandQueue)(gpuc_native_context(), gpuc_native_device(), 0, NULL);
+    cl_event gate = close_gate();
+    gpuc_buffer *y = GPUC_BUFFER(int, 64), *image = GPUC_IMAGE(int, GPUC_CHANNELS_R, GPUC_SIGNED_INT32, 8, 8);
+    /* Its rows have padding, so its poison is sent from the host, in several parts. */
+    gpuc_buffer *large = GPUC_MATRIX(int, 5000, 1000, 1024);
+    GPUC_CALL(GPUC_NATIVE(clEnqueueFillBuffer)(other, gpuc_native_buffer(y), &seven, sizeof seven, 0,
+                                               64 * sizeof seven, 0, NULL, NULL));
+    GPUC_CALL(GPUC_NATIVE(clEnqueueFillBuffer)(other, gpuc_native_buffer(large), &seven, sizeof seven, 0,
+                                               1000 * sizeof seven, 0, NULL, NULL));
+    GPUC_CALL(GPUC_NATIVE(clEnqueueFillImage)(other, gpuc_native_buffer(image), &color, origin, whole, 0,
+                                              NULL, NULL));
+    GPUC_CALL(GPUC_NATIVE(clFinish)(other));
+    GPUC_CALL(GPUC_NATIVE(clReleaseCommandQueue)(other));
+    open_gate(gate);
+    GPUC_EXPECT_EACH(y, i, 7);
+    GPUC_EXPECT_EACH(image, i, 7);
+    GPUC_EXPECT_EACH(gpuc_slice(large, 0, 1000), i, 7);
+}
+
+/* fails: y ... never written */
+GPUC_TEST(gate, takes_no_poison_away)
+{
+    gpuc_buffer *y = GPUC_BUFFER(float, 64);
+    cl_event gate = close_gate();
+    gpuc_native_buffer(y);
+    open_gate(gate);
+    GPUC_EXPECT_EACH(y, i, 0.0F);
 }
 
 static void CL_CALLBACK check_late(cl_event event, cl_int status, void *unused)
