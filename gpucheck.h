@@ -860,6 +860,7 @@ typedef struct {
     gpuc_parameter_kind kind; /* integer or real, also for a vector of them; else unknown */
     size_t size;              /* of one such number */
     bool is_const;            /* the kernel promises not to write there */
+    bool is_bfloat;           /* a real of 2 bytes is bfloat16, not half */
 } gpuc_pointee;
 
 /* A kernel's parameters and limits. The backend gets it zeroed. */
@@ -2159,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3732327628 2238276"
+#define GPUC_CODE_SUM "2435722096 2238820"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -24388,7 +24389,7 @@ gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const)
 {
     static const char *const names[] = {"char", "short", "int", "long", "half", "float", "double"};
     static const size_t sizes[] = {1, 2, 4, 8, 2, 4, 8};
-    gpuc_pointee pointee = {GPUC_PARAMETER_UNKNOWN, 0, is_const};
+    gpuc_pointee pointee = {GPUC_PARAMETER_UNKNOWN, 0, is_const, false};
     for (size_t i = 0; type && i < GPUC_COUNT_OF(names); i++) {
         const char *at = type;
         if (i < 4 && !gpuc_skip_prefix(&at, "unsigned ")) gpuc_skip_prefix(&at, "u");
@@ -24879,10 +24880,10 @@ static gpuc_pointee gpuc_cpp_pointee(gpuc_text *type)
     const char *name = type->data;
     if (gpuc_ends_with(name, ">") && gpuc_skip_prefix(&name, "HIP_vector_type<"))
         type->data[strcspn(type->data, ",")] = '\0';
-    if (gpuc_has_word("__half __half2 __nv_bfloat16 __nv_bfloat162 __hip_bfloat16 __hip_bfloat162", name))
-        name = "_Float16";
+    const bool is_bfloat = gpuc_has_word("__nv_bfloat16 __nv_bfloat162 __hip_bfloat16 __hip_bfloat162", name);
+    if (is_bfloat || gpuc_has_word("__half __half2", name)) name = "_Float16";
     const gpuc_cpp_type *known = gpuc_cpp_type_named(name);
-    const gpuc_pointee number = {known->kind, known->size, is_const};
+    const gpuc_pointee number = {known->kind, known->size, is_const, is_bfloat};
     if (number.kind || strstr(name, "long")) return number;
     /* Vectors have the names that OpenCL C gives them, though `long` need not have its size. */
     gpuc_text_put(type, "*");
@@ -28915,8 +28916,21 @@ static bool gpuc_elements_fit(gpuc_element element, const gpuc_pointee *pointee)
     const bool real = gpuc_type_is_real(element.type);
     if (element.type == GPUC_TYPE_BYTES || (element.size == 1 && !real)) return true;
     if (pointee->kind == GPUC_PARAMETER_UNKNOWN || pointee->size <= 1) return true;
-    return element.size == pointee->size &&
-           (element.size == 2 || real == (pointee->kind == GPUC_PARAMETER_REAL));
+    if (element.size != pointee->size) return false;
+    if (real != (pointee->kind == GPUC_PARAMETER_REAL)) return element.size == 2;
+    return (element.type == GPUC_TYPE_BF16) == pointee->is_bfloat;
+}
+
+static void gpuc_put_element_misfit(gpuc_text *to, gpuc_element element, const gpuc_pointee *pointee)
+{
+    const bool real = pointee->kind == GPUC_PARAMETER_REAL;
+    if (real && pointee->size == 2)
+        gpuc_text_printf(to, "it points to %s", pointee->is_bfloat ? "bfloat16" : "half");
+    else
+        gpuc_text_printf(to, "it points to %s of %zu bytes", real ? "real numbers" : "integers",
+                         pointee->size);
+    gpuc_text_printf(to, ", and this is a buffer of %s; if that is meant, pass GPUC_VIEW_AS(type, buffer)",
+                     gpuc_type_name(element.type));
 }
 
 static bool gpuc_holds_buffer(const gpuc_running *test, const gpuc_arg *value)
@@ -29005,12 +29019,7 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
         else if (!gpuc_argument_fits(argument, span, parameter))
             gpuc_put_misfit(&why, argument, span, parameter);
         else if (pointee && !gpuc_elements_fit(span->element, pointee))
-            gpuc_text_printf(
-                &why,
-                "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
-                "GPUC_VIEW_AS(type, buffer)",
-                pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
-                gpuc_type_name(span->element.type));
+            gpuc_put_element_misfit(&why, span->element, pointee);
         else if (is_local && (bytes == 0 || bytes > room))
             gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
                              bytes, room);

@@ -231,6 +231,7 @@ typedef struct {
     gpuc_parameter_kind kind; /* integer or real, also for a vector of them; else unknown */
     size_t size;              /* of one such number */
     bool is_const;            /* the kernel promises not to write there */
+    bool is_bfloat;           /* a real of 2 bytes is bfloat16, not half */
 } gpuc_pointee;
 
 /* A kernel's parameters and limits. The backend gets it zeroed. */

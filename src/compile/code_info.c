@@ -44,7 +44,7 @@ gpuc_pointee gpuc_pointee_of_type(const char *type, bool is_const)
 {
     static const char *const names[] = {"char", "short", "int", "long", "half", "float", "double"};
     static const size_t sizes[] = {1, 2, 4, 8, 2, 4, 8};
-    gpuc_pointee pointee = {GPUC_PARAMETER_UNKNOWN, 0, is_const};
+    gpuc_pointee pointee = {GPUC_PARAMETER_UNKNOWN, 0, is_const, false};
     for (size_t i = 0; type && i < GPUC_COUNT_OF(names); i++) {
         const char *at = type;
         if (i < 4 && !gpuc_skip_prefix(&at, "unsigned ")) gpuc_skip_prefix(&at, "u");

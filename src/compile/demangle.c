@@ -261,10 +261,10 @@ static gpuc_pointee gpuc_cpp_pointee(gpuc_text *type)
     const char *name = type->data;
     if (gpuc_ends_with(name, ">") && gpuc_skip_prefix(&name, "HIP_vector_type<"))
         type->data[strcspn(type->data, ",")] = '\0';
-    if (gpuc_has_word("__half __half2 __nv_bfloat16 __nv_bfloat162 __hip_bfloat16 __hip_bfloat162", name))
-        name = "_Float16";
+    const bool is_bfloat = gpuc_has_word("__nv_bfloat16 __nv_bfloat162 __hip_bfloat16 __hip_bfloat162", name);
+    if (is_bfloat || gpuc_has_word("__half __half2", name)) name = "_Float16";
     const gpuc_cpp_type *known = gpuc_cpp_type_named(name);
-    const gpuc_pointee number = {known->kind, known->size, is_const};
+    const gpuc_pointee number = {known->kind, known->size, is_const, is_bfloat};
     if (number.kind || strstr(name, "long")) return number;
     /* Vectors have the names that OpenCL C gives them, though `long` need not have its size. */
     gpuc_text_put(type, "*");

@@ -178,8 +178,21 @@ static bool gpuc_elements_fit(gpuc_element element, const gpuc_pointee *pointee)
     const bool real = gpuc_type_is_real(element.type);
     if (element.type == GPUC_TYPE_BYTES || (element.size == 1 && !real)) return true;
     if (pointee->kind == GPUC_PARAMETER_UNKNOWN || pointee->size <= 1) return true;
-    return element.size == pointee->size &&
-           (element.size == 2 || real == (pointee->kind == GPUC_PARAMETER_REAL));
+    if (element.size != pointee->size) return false;
+    if (real != (pointee->kind == GPUC_PARAMETER_REAL)) return element.size == 2;
+    return (element.type == GPUC_TYPE_BF16) == pointee->is_bfloat;
+}
+
+static void gpuc_put_element_misfit(gpuc_text *to, gpuc_element element, const gpuc_pointee *pointee)
+{
+    const bool real = pointee->kind == GPUC_PARAMETER_REAL;
+    if (real && pointee->size == 2)
+        gpuc_text_printf(to, "it points to %s", pointee->is_bfloat ? "bfloat16" : "half");
+    else
+        gpuc_text_printf(to, "it points to %s of %zu bytes", real ? "real numbers" : "integers",
+                         pointee->size);
+    gpuc_text_printf(to, ", and this is a buffer of %s; if that is meant, pass GPUC_VIEW_AS(type, buffer)",
+                     gpuc_type_name(element.type));
 }
 
 static bool gpuc_holds_buffer(const gpuc_running *test, const gpuc_arg *value)
@@ -268,12 +281,7 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
         else if (!gpuc_argument_fits(argument, span, parameter))
             gpuc_put_misfit(&why, argument, span, parameter);
         else if (pointee && !gpuc_elements_fit(span->element, pointee))
-            gpuc_text_printf(
-                &why,
-                "it points to %s of %zu bytes, and this is a buffer of %s; if that is meant, pass "
-                "GPUC_VIEW_AS(type, buffer)",
-                pointee->kind == GPUC_PARAMETER_REAL ? "real numbers" : "integers", pointee->size,
-                gpuc_type_name(span->element.type));
+            gpuc_put_element_misfit(&why, span->element, pointee);
         else if (is_local && (bytes == 0 || bytes > room))
             gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
                              bytes, room);

@@ -25,15 +25,16 @@ static void expect_pointees(gpuc_kernel *kernel, const gpuc_pointee *want, size_
 GPUC_TEST(pointees, of_source)
 {
     static const gpuc_pointee want[9] = {
-        {GPUC_PARAMETER_INTEGER, 1, true},  {GPUC_PARAMETER_INTEGER, 2, true},
-        {GPUC_PARAMETER_INTEGER, 4, false}, {GPUC_PARAMETER_REAL, 4, true},
-        {GPUC_PARAMETER_UNKNOWN, 0, false}, {GPUC_PARAMETER_UNKNOWN, 0, true}};
+        {GPUC_PARAMETER_INTEGER, 1, true, false},  {GPUC_PARAMETER_INTEGER, 2, true, false},
+        {GPUC_PARAMETER_INTEGER, 4, false, false}, {GPUC_PARAMETER_REAL, 4, true, false},
+        {GPUC_PARAMETER_UNKNOWN, 0, false, false}, {GPUC_PARAMETER_UNKNOWN, 0, true, false}};
     expect_pointees(GPUC_KERNEL(pointers, "k"), want, GPUC_COUNT_OF(want));
 }
 
 GPUC_TEST(pointees, of_spirv)
 {
-    static const gpuc_pointee want[3] = {{GPUC_PARAMETER_REAL, 4, true}, {GPUC_PARAMETER_INTEGER, 2, false}};
+    static const gpuc_pointee want[3] = {{GPUC_PARAMETER_REAL, 4, true, false},
+                                         {GPUC_PARAMETER_INTEGER, 2, false, false}};
     const gpuc_source source = {"k.spv", __FILE__, __LINE__, GPUC_SPIRV, NULL, 0, getenv("SPIRV_FILE")};
     expect_pointees(gpuc_impl_kernel(GPUC_HERE, &source, "k", ""), want, GPUC_COUNT_OF(want));
 }

@@ -72,6 +72,12 @@ class Files(InFolder):
             self.assert_describes("k.cuh", kernels)
             self.assertEqual(self.runs(), runs)
 
+    def test_half_and_bfloat16_are_told_apart(self) -> None:
+        self.put("k.cu", "#include <cuda_bf16.h>\n#include <cuda_fp16.h>\n"
+                         "__global__ void k(__half2 *, const __nv_bfloat16 *, __nv_bfloat162 *) {}\n"
+                         'extern "C" __global__ void plain(half *, nv_bfloat16 *) {}')
+        self.assert_describes("k.cu", {"k": "p8:r2, p8:const b2, p8:b2", "plain": "p8:r2, p8:b2"})
+
     def test_with_no_variable_in_use_each_instance_is_cached_apart(self) -> None:
         self.put("k.cu", "#include <stdio.h>\n#include <cuda/std/iterator>\nstatic const __device__ int k_table[] = {1, 2};\n"
                          "template <class T> __global__ void k(T) {}")

@@ -22,8 +22,8 @@ GPUC_TEST(file, has_kernels)
             const gpuc_pointee *pointee = &info->pointees[i];
             printf("%s%c%zu", i ? ", " : "", "?plirs"[info->parameters[i].kind], info -> parameters[i].size);
             if (pointee->kind || pointee->is_const)
-                printf(":%s%c%zu", pointee->is_const ? "const " : "", "?plirs"[pointee->kind],
-                       pointee -> size);
+                printf(":%s%c%zu", pointee->is_const ? "const " : "",
+                       pointee->is_bfloat ? 'b' : "?plirs"[pointee->kind], pointee -> size);
         }
         puts(")");
     }

@@ -24,7 +24,9 @@ GPUC_TEST(elements, ordinary_reasons_for_another_type)
     TAKES(float, GPUC_BUFFER(point, 4));
     TAKES(uint, GPUC_BUFFER(int32_t, 4));
     TAKES(ushort, GPUC_BUFFER(gpuc_half, 4));
+    TAKES(ushort, GPUC_BUFFER(gpuc_bf16, 4));
     TAKES(half, GPUC_BUFFER(uint16_t, 4));
+    TAKES(half, GPUC_BUFFER(gpuc_half, 4));
     TAKES(uchar, GPUC_BUFFER(gpuc_e4m3, 4));
 }
 
@@ -39,6 +41,12 @@ GPUC_TEST(elements, of_another_size)
 GPUC_TEST(elements, of_another_kind)
 {
     TAKES(float4, GPUC_BUFFER(int32_t, 4));
+}
+
+/* fails: it points to half, and this is a buffer of gpuc_bf16 */
+GPUC_TEST(elements, of_the_other_16_bit_real)
+{
+    TAKES(half, GPUC_BUFFER(gpuc_bf16, 4));
 }
 
 /* fails: it points to integers of 8 bytes, and this is a buffer of int */
