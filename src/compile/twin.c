@@ -28,14 +28,36 @@ static const char *gpuc_c_piece_end(const char *at)
     return at;
 }
 
-/* Gives the next token, passing over comments, directives and all but ASCII. Before the first token, `start`
- * and `end` both point to the start of the text. */
+/* If `at` starts the line "#if 0", gives the directive that ends what it leaves out. Otherwise gives `at`. */
+static const char *gpuc_c_skip_disabled(const char *at)
+{
+    const char *rest = at + 1 + strspn(at + 1, " \t");
+    if (!gpuc_skip_prefix(&rest, "if 0")) return at;
+    while (*rest && *rest != '\n') {
+        if (!strchr(" \t\r", *rest) && !gpuc_starts_with(rest, "//") && !gpuc_starts_with(rest, "/*"))
+            return at;
+        rest = gpuc_c_piece_end(rest);
+    }
+    for (int depth = 0; *rest; rest = gpuc_c_piece_end(rest)) {
+        const char *word = rest + strspn(rest, "\n \t");
+        if (*rest != '\n' || *word != '#') continue;
+        rest = word;
+        word += 1 + strspn(word + 1, " \t");
+        depth += gpuc_starts_with(word, "if") - gpuc_starts_with(word, "endif");
+        if (depth < 0 || (depth == 0 && gpuc_starts_with(word, "el"))) return rest;
+    }
+    return at;
+}
+
+/* Gives the next token, passing over comments, directives, `#if 0` blocks and all but ASCII. Before the
+ * first token, `start` and `end` both point to the start of the text. */
 static gpuc_c_token gpuc_c_after(gpuc_c_token last)
 {
     gpuc_c_token token = {last.end, last.end,
                           last.depth + (last.start < last.end && strchr("([{", *last.start))};
     bool begins_line = last.start == last.end;
     for (bool is_directive = false; *token.start; token.start = token.end) {
+        if (*token.start == '#' && begins_line) token.start = gpuc_c_skip_disabled(token.start);
         const char first = *token.start;
         token.end = gpuc_c_piece_end(token.start);
         is_directive = (first == '#' && begins_line) || (is_directive && first != '\n');

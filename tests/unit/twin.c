@@ -26,6 +26,14 @@ static const judgement variables[] = {
     {"constant int a[2] = {1, 2}; const sampler_t s = 0; int f(global int *v);", false},
     {"typedef struct __attribute__((packed)) { int a; } t; enum { A = 1 };", false},
     {"// int a;\n/* int b; */\n#define C \\\r\n int c; /*\n*/ int d;\n", false},
+    {"#if 0\nold: int a = 1; {\n# ifdef B\n#else\nint b;\n#endif\nint c;\n#endif\nvoid f(void) {}", false},
+    {"#if 0 /* off */\r\nit's not used;\r\n/*\n#endif\n*/ int a;\r\n#endif\r\n", false},
+    {"#if 0\n{\n#endif\nint a;", true},
+    {"#if 0\n#else\nint a;\n#endif", true},
+    {"#if 0\n#elif B\nint a;\n#endif", true},
+    {"#if 0\nint a;", true},
+    {"#if 0 || B\nint a;\n#endif", true},
+    {"#if 0 /* B */ + 1\nint a;\n#endif", true},
     {"void f(void) { g('}', \"\\\"}\"); int a; }", false},
 };
 
