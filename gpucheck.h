@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1430823807 2239847"
+#define GPUC_CODE_SUM "307450456 2240091"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9302,7 +9302,7 @@ GPUC_INTERNAL bool gpuc_is_driver_setting(const char *setting, const char *backe
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_watch_workarounds(bool is_verbatim,
                                                                  void (*watcher)(const char *what));
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
-/* Asks to apply a workaround, and is false under --verbatim. `what` is a fixed clause, such as "built a
+/* Asks to apply a workaround, and is false under --verbatim. `what` is a clause, such as "built a
  * program from source again, since the driver refused its own binary". */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
 
@@ -28048,11 +28048,14 @@ static bool gpuc_send(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
 }
 
 /* An altered kernel that the driver refuses is no fault of the test's, but the summary must tell of it. */
-static void gpuc_give_up_twin(gpuc_session *session)
+static void gpuc_give_up_twin(gpuc_session *session, const char *kind, const char *name)
 {
+    gpuc_text what = gpuc_new_text("ran the %s %s as written, since it could not be altered "
+                                   "to look for races and unset local memory",
+                                   kind, name);
     gpuc_ignore_refusal(session, false);
-    gpuc_work_around("ran a kernel as written, since it could not be altered "
-                     "to look for races and unset local memory");
+    gpuc_work_around(what.data);
+    gpuc_text_free(&what);
 }
 
 /* Only an OpenCL driver is sure to compile OpenCL C. On other backends the compiler may be broken, which must
@@ -28119,7 +28122,7 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
     }
     if (session->status == GPUC_REJECTED) {
         const gpuc_disturbance none = GPUC_ZEROED;
-        gpuc_give_up_twin(session);
+        gpuc_give_up_twin(session, "kernel", kernel->name);
         GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &none);
     }
     return gpuc_ignore_refusal(session, false);
@@ -28175,7 +28178,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
         if (!twin->program || twin->program->status == GPUC_OK) break;
         twin->program = NULL;
         twin->possible &= wanted & GPUC_ADVERSE_LOCAL ? GPUC_ADVERSE_ORDER : 0;
-        gpuc_give_up_twin(session);
+        gpuc_give_up_twin(session, "source", program->code.name);
     }
     return session->status == GPUC_OK ? twin->program : NULL;
 }
@@ -28237,7 +28240,7 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
     if (fits && !fills && gpuc_uses_local_memory(kernel, desc, GPUC_DRIVERS_LOCAL_BYTES))
         gpuc_fill_local_memory(queue);
     const bool sent = fits && gpuc_send(queue, twin, fills ? &filling : desc);
-    if (!sent) gpuc_give_up_twin(session);
+    if (!sent) gpuc_give_up_twin(session, "kernel", kernel->name);
     free(arguments);
     free(words);
     return sent;

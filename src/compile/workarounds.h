@@ -9,7 +9,7 @@
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_watch_workarounds(bool is_verbatim,
                                                                  void (*watcher)(const char *what));
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
-/* Asks to apply a workaround, and is false under --verbatim. `what` is a fixed clause, such as "built a
+/* Asks to apply a workaround, and is false under --verbatim. `what` is a clause, such as "built a
  * program from source again, since the driver refused its own binary". */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
 

@@ -51,11 +51,14 @@ static bool gpuc_send(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
 }
 
 /* An altered kernel that the driver refuses is no fault of the test's, but the summary must tell of it. */
-static void gpuc_give_up_twin(gpuc_session *session)
+static void gpuc_give_up_twin(gpuc_session *session, const char *kind, const char *name)
 {
+    gpuc_text what = gpuc_new_text("ran the %s %s as written, since it could not be altered "
+                                   "to look for races and unset local memory",
+                                   kind, name);
     gpuc_ignore_refusal(session, false);
-    gpuc_work_around("ran a kernel as written, since it could not be altered "
-                     "to look for races and unset local memory");
+    gpuc_work_around(what.data);
+    gpuc_text_free(&what);
 }
 
 /* Only an OpenCL driver is sure to compile OpenCL C. On other backends the compiler may be broken, which must
@@ -122,7 +125,7 @@ static bool gpuc_send_disturbed(gpuc_device_queue *queue, gpuc_built_kernel *ker
     }
     if (session->status == GPUC_REJECTED) {
         const gpuc_disturbance none = GPUC_ZEROED;
-        gpuc_give_up_twin(session);
+        gpuc_give_up_twin(session, "kernel", kernel->name);
         GPUC_CALL_OR_SKIP(context, disturb, context->handle, queue->handle, kernel->handle, desc, &none);
     }
     return gpuc_ignore_refusal(session, false);
@@ -178,7 +181,7 @@ static gpuc_program *gpuc_get_twin(gpuc_program *program, uint32_t relevant)
         if (!twin->program || twin->program->status == GPUC_OK) break;
         twin->program = NULL;
         twin->possible &= wanted & GPUC_ADVERSE_LOCAL ? GPUC_ADVERSE_ORDER : 0;
-        gpuc_give_up_twin(session);
+        gpuc_give_up_twin(session, "source", program->code.name);
     }
     return session->status == GPUC_OK ? twin->program : NULL;
 }
@@ -240,7 +243,7 @@ static bool gpuc_send_twin(gpuc_device_queue *queue, const gpuc_built_kernel *ke
     if (fits && !fills && gpuc_uses_local_memory(kernel, desc, GPUC_DRIVERS_LOCAL_BYTES))
         gpuc_fill_local_memory(queue);
     const bool sent = fits && gpuc_send(queue, twin, fills ? &filling : desc);
-    if (!sent) gpuc_give_up_twin(session);
+    if (!sent) gpuc_give_up_twin(session, "kernel", kernel->name);
     free(arguments);
     free(words);
     return sent;

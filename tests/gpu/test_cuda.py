@@ -82,7 +82,7 @@ class CudaCpp(OnDevice):
                                  "wrong.just_past_a_shared_array": "writes just past the end",
                                  "wrong.race_after_a_long_loop": "order of work-items"})
         self.assertEqual(done.counts().passed, 16, done.output)
-        self.assertNotIn("ran a kernel as written", done.output)
+        self.assertNotIn("as written, since", done.output)
 
     def test_conforms(self) -> None:
         assert_conforms(self.run_here(conformance()), [*NO_SUCH_FEATURE, "opencl_c.fp16", "opencl_c.images_*"])

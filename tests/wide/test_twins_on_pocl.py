@@ -17,7 +17,7 @@ class Twins(unittest.TestCase):
     def test_a_kernel_that_cannot_be_altered_runs_as_written(self) -> None:
         done = run(program("tests/programs/twins.c"), "--filter=fallback.*")
         done.assert_passed()
-        self.assertIn("ran a kernel as written", done.output)
+        self.assertIn("ran the kernel partly_hidden as written", done.output)
 
     def test_they_find_faults(self) -> None:
         for name in ("order_in_a_kernel_that_another_calls", "order_beside_a_comment", "order_before_a_late_array",
