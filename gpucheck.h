@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "307450456 2240091"
+#define GPUC_CODE_SUM "1122831509 2240210"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -23569,7 +23569,8 @@ bool gpuc_prepare_past_gate(gpuc_running *test, gpuc_storage *storage)
     if (!storage->fresh) return true;
     gpuc_context *context = storage->block->context;
     const char *doing = test->doing;
-    const bool bypasses = gpuc_seems_gated(test) && gpuc_open_bypass(context);
+    const bool is_queued = storage->block->kind != GPUC_BLOCK_SHARED; /* the host writes shared memory */
+    const bool bypasses = is_queued && gpuc_seems_gated(test) && gpuc_open_bypass(context);
     test->doing = doing;
     const bool prepared = gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION);
     return (!bypasses || gpuc_close_bypass(context)) && prepared;

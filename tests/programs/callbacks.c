@@ -125,6 +125,7 @@ GPUC_TEST(gate, closed_before_a_handle_is_taken)
     GPUC_CALL(GPUC_NATIVE(clEnqueueFillBuffer)(gpuc_native_queue(), gpuc_native_buffer(y), &seven,
                                                sizeof seven, 0, 32 * sizeof seven, 0, NULL, NULL));
     gpuc_kernel *kernel = GPUC_KERNEL(code, "count");
+    GPUC_LAUNCH(kernel, gpuc_1d(1), GPUC_BUFFER(int, 1));
     GPUC_SET_ARGUMENTS(kernel, y);
     GPUC_EXPECT(gpuc_native_kernel(kernel) != NULL);
     open_gate(gate);

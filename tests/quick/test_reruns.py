@@ -29,4 +29,6 @@ class Reruns(unittest.TestCase):
 
 class Callbacks(unittest.TestCase):
     def test_each_ends_as_its_comment_says(self) -> None:
-        assert_as_annotated(run(program(CALLBACKS), "--timeout=30"), CALLBACKS)
+        done = run(program(CALLBACKS), "--timeout=30")
+        assert_as_annotated(done, CALLBACKS)
+        self.assertEqual(done.output.count("a handle is given before gpucheck's own commands have run"), 1, done.output)
