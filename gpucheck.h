@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1122831509 2240210"
+#define GPUC_CODE_SUM "2077815064 2240416"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -23569,8 +23569,11 @@ bool gpuc_prepare_past_gate(gpuc_running *test, gpuc_storage *storage)
     if (!storage->fresh) return true;
     gpuc_context *context = storage->block->context;
     const char *doing = test->doing;
-    const bool is_queued = storage->block->kind != GPUC_BLOCK_SHARED; /* the host writes shared memory */
-    const bool bypasses = is_queued && gpuc_seems_gated(test) && gpuc_open_bypass(context);
+    /* Looking for a gate waits for every queue, which could hide a race. So it is done only where a wait
+     * follows anyway: not for an image, nor for shared memory, which the host writes. */
+    const bool may_be_gated =
+        storage->image ? test->native : storage->block->kind != GPUC_BLOCK_SHARED && gpuc_seems_gated(test);
+    const bool bypasses = may_be_gated && gpuc_open_bypass(context);
     test->doing = doing;
     const bool prepared = gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION);
     return (!bypasses || gpuc_close_bypass(context)) && prepared;

@@ -168,6 +168,15 @@ GPUC_TEST(gate, takes_no_poison_away)
     GPUC_EXPECT_EACH(y, i, 0.0F);
 }
 
+/* Its trace is checked: a wait here would put the test's queues in order, and hide a race between them. */
+GPUC_TEST(image, made_with_native_handles)
+{
+    GPUC_RUN_ONCE();
+    GPUC_EXPECT(gpuc_native_queue() != NULL);
+    GPUC_IMAGE(int, GPUC_CHANNELS_R, GPUC_SIGNED_INT32, 8, 8);
+    gpuc_new_queue();
+}
+
 static void CL_CALLBACK check_late(cl_event event, cl_int status, void *unused)
 {
     usleep(20000);

@@ -32,3 +32,8 @@ class Callbacks(unittest.TestCase):
         done = run(program(CALLBACKS), "--timeout=30")
         assert_as_annotated(done, CALLBACKS)
         self.assertEqual(done.output.count("a handle is given before gpucheck's own commands have run"), 1, done.output)
+
+    def test_making_an_image_waits_for_no_queue_of_the_test(self) -> None:
+        done = run(program(CALLBACKS), "--filter=image.*", "--in-process", "--trace")
+        done.assert_passed()
+        self.assertLess(done.output.rindex("create queue"), done.output.index("watch queue"), done.output)
