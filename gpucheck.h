@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2077815064 2240416"
+#define GPUC_CODE_SUM "2547407911 2241513"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8444,11 +8444,13 @@ struct gpuc_cu_rtc {
     const gpuc_cu_offline *offline;
 };
 
-/* The architecture that the options name, such as "sm_90a". It is empty if they name none. */
+/* The value of the last option that has one of the names, which spaces separate. It is empty if none has. */
 typedef struct {
-    char name[256];
-} gpuc_cu_target;
-GPUC_INTERNAL gpuc_cu_target gpuc_cu_named_target(const char *options);
+    char text[256];
+} gpuc_cu_value;
+GPUC_INTERNAL gpuc_cu_value gpuc_cu_option_value(const char *options, const char *names);
+/* The architecture that the options name, such as "sm_90a". */
+#define GPUC_CU_NAMED_TARGET(options) gpuc_cu_option_value(options, "-arch --gpu-architecture --offload-arch")
 
 /* Templates are instantiated for each of `names`. `symbols` gets one for each name, which is empty where the
  * compiler cannot tell. It may be NULL. */
@@ -8457,6 +8459,8 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
                                               gpuc_log *log);
 /* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
+/* Whether the PTX calls CUDA's device runtime, under its names since version 12 or before it. */
+#define GPUC_CU_NEEDS_LINKER(ptx) (strstr(ptx, " __cudaCDP") || strstr(ptx, " cudaLaunchDevice"))
 
 /* Sets the parameters' type names and pointees from a list of C++ types, if it has one for each. Returns
  * where the list ends. */
@@ -9326,7 +9330,7 @@ static gpuc_text gpuc_cu_missing_header(const char *errors)
     return header;
 }
 
-/* Whether the run-time compiler refused the source for its standard headers or host code. */
+/* Whether the run-time compiler refused the source for its standard headers, its host code or a link. */
 static bool gpuc_cu_needs_host(const char *errors)
 {
     gpuc_text header = gpuc_cu_missing_header(errors);
@@ -9337,7 +9341,8 @@ static bool gpuc_cu_needs_host(const char *errors)
                       "stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h",
                       name);
     gpuc_text_free(&header);
-    return is_standard || strstr(errors, "not allowed in JIT mode") || strstr(errors, "CallConfiguration");
+    return is_standard || strstr(errors, "not allowed in JIT mode") || strstr(errors, "CallConfiguration") ||
+           strstr(errors, "cannot link the device runtime");
 }
 
 /* Called with the run-time compiler's verdict and log, and replaces them if the offline compiler works. */
@@ -9911,10 +9916,10 @@ static gpuc_status gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
     gpuc_cu_retire_twin(program);
     for (size_t i = 0; i < program->kernels.count; i++)
         program->kernels.items[i]->is_in_twin = program->runs < program->kernels.items[i]->wanted_before;
-    /* A function's address in a variable would lead into the other module, and options for ptxas would be
-     * lost. */
+    /* A function's address in a variable would lead into the other module. Options for ptxas, and what the
+     * linker added, would be lost. */
     if ((program->module.info.variables.count && strstr(ptx, ".callprototype")) ||
-        (program->options && strstr(program->options, "ptxas")))
+        (program->options && strstr(program->options, "ptxas")) || GPUC_CU_NEEDS_LINKER(ptx))
         return GPUC_OK;
     for (size_t i = 0; i < program->kernels.count; i++)
         if (program->kernels.items[i]->is_in_twin)
@@ -11557,9 +11562,12 @@ static void gpuc_cu_load_nvrtc_built_ins(const gpuc_cu_rtc_calls *calls)
 static void gpuc_cu_put_nvcc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
                                      const char *scratch, gpuc_text *options)
 {
-    const gpuc_cu_target named = gpuc_cu_named_target(desc->options);
-    const bool is_virtual = strstr(*named.name ? named.name : rtc->target.data, "compute_") != NULL;
-    gpuc_text_printf(options, "-x cu %s --keep --keep-dir %s -Xcompiler=@", is_virtual ? "-ptx" : "-cubin",
+    const gpuc_cu_value named = GPUC_CU_NAMED_TARGET(desc->options);
+    const bool is_virtual = strstr(*named.text ? named.text : rtc->target.data, "compute_") != NULL;
+    /* Relocatable code must be linked before it can call the device runtime, as to launch a kernel. */
+    const gpuc_cu_value relocatable = gpuc_cu_option_value(desc->options, "-rdc --relocatable-device-code");
+    const char *cubin = strcmp(relocatable.text, "true") == 0 ? "-cubin -dlink" : "-cubin";
+    gpuc_text_printf(options, "-x cu %s --keep --keep-dir %s -Xcompiler=@", is_virtual ? "-ptx" : cubin,
                      scratch);
 }
 
@@ -12405,6 +12413,8 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
             log->print(log,
                        "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
                        "-DcudaMemAdvise(...)=cudaGetLastError()\n");
+        if (strstr(errors, "requires separate compilation mode"))
+            log->print(log, "add the option -rdc=true\n");
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);
@@ -12658,8 +12668,8 @@ static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gp
                (code_info->ptx_variant == 'f' && target / 10 != own / 10);
     if (result != GPUC_CU_NO_BINARY_FOR_GPU || program->language == GPUC_OPENCL_C) return false;
     if (program->language != GPUC_CUDA_CPP) return true;
-    const gpuc_cu_target named = gpuc_cu_named_target(program->options);
-    return *named.name && strcmp(named.name, device->target) != 0;
+    const gpuc_cu_value named = GPUC_CU_NAMED_TARGET(program->options);
+    return *named.text && strcmp(named.text, device->target) != 0;
 }
 
 static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_cu_module *module,
@@ -13029,20 +13039,19 @@ gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, bool with_folder
     return gpuc_parse_options(desc->options, words, log);
 }
 
-gpuc_cu_target gpuc_cu_named_target(const char *options)
+gpuc_cu_value gpuc_cu_option_value(const char *options, const char *names)
 {
-    gpuc_cu_target target = {""};
+    gpuc_cu_value found = {""};
     gpuc_names words = GPUC_ZEROED;
     gpuc_parse_options(options, &words, NULL);
-    for (size_t i = words.count; i-- > 0 && !*target.name;) {
+    for (size_t i = words.count; i-- > 0 && !*found.text;) {
         char *word = words.items[i], *sign = strchr(word, '=');
         if (sign) *sign = '\0';
         const char *value = sign ? sign + 1 : i + 1 < words.count ? words.items[i + 1] : "";
-        if (gpuc_has_word("-arch --gpu-architecture --offload-arch", word))
-            snprintf(target.name, sizeof target.name, "%s", value);
+        if (gpuc_has_word(names, word)) snprintf(found.text, sizeof found.text, "%s", value);
     }
     gpuc_names_free(&words);
-    return target;
+    return found;
 }
 
 const char *gpuc_cu_ptx_of(const gpuc_text *code)
@@ -13162,6 +13171,10 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
     const size_t binary_size = code->size;
     if (result == 0 && calls->ptx) result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
     gpuc_text_truncate(code, binary_size + strlen(gpuc_text_string(code) + binary_size));
+    if (GPUC_CU_NEEDS_LINKER(gpuc_cu_ptx_of(code))) {
+        log->print(log, "NVRTC cannot link the device runtime, which a kernel calls\n");
+        return GPUC_REJECTED;
+    }
     if (result != 0 || *gpuc_text_string(code))
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, code), result, log);
     log->print(log,
@@ -13172,7 +13185,7 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
 
 void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc, gpuc_names *words)
 {
-    if (!*gpuc_cu_named_target(desc->options).name && !gpuc_last_option(words, "-gencode"))
+    if (!*GPUC_CU_NAMED_TARGET(desc->options).text && !gpuc_last_option(words, "-gencode"))
         gpuc_add_word(words, rtc->target.data);
     if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-std=c++17");
@@ -13248,7 +13261,7 @@ static gpuc_status gpuc_cu_judge_refusal(const gpuc_cu_device *device, const cha
         /* hipRTC may be older than the device. NVRTC has said that it knows the target. */
         return lists_targets ? GPUC_BROKEN : GPUC_ABSENT;
     }
-    char option[sizeof(gpuc_cu_target) + 8];
+    char option[sizeof(gpuc_cu_value) + 8];
     snprintf(option, sizeof option, "-arch=%s", target);
     if (!lists_targets || !gpuc_cu_is_nvidia_target(target) || gpuc_cu_rtc_builds_trial(device->rtc, option))
         return GPUC_REJECTED;
@@ -13273,18 +13286,18 @@ gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_des
     log->print(log, "%s", gpuc_text_string(&rtc->remarks));
     if (rtc->status) return rtc->status;
 
-    const gpuc_cu_target target = gpuc_cu_named_target(desc->options);
+    const gpuc_cu_value target = GPUC_CU_NAMED_TARGET(desc->options);
     const char *older = strstr(rtc->target.data, "compute_");
-    if (!*target.name && older)
+    if (!*target.text && older)
         log->print(log, "built for %s, since %s does not know %s\n", older,
                    gpuc_os_library_file((gpuc_function)rtc->calls.compile), device->target);
     if (device->driver->vendor->quirks & GPUC_CU_RTC_CRASHES_ON_TARGET &&
-        gpuc_cu_is_other_processor(device, target.name)) {
+        gpuc_cu_is_other_processor(device, target.text)) {
         log->print(log, "the code is for another device than %s\n", device->target);
         return GPUC_ABSENT;
     }
     const gpuc_status status = gpuc_cu_rtc_compile(rtc, desc, names, entry);
-    return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.name, log) : status;
+    return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.text, log) : status;
 }
 
 /* ==== backends/cuda/self_test.c ==== */

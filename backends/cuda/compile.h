@@ -32,11 +32,13 @@ struct gpuc_cu_rtc {
     const gpuc_cu_offline *offline;
 };
 
-/* The architecture that the options name, such as "sm_90a". It is empty if they name none. */
+/* The value of the last option that has one of the names, which spaces separate. It is empty if none has. */
 typedef struct {
-    char name[256];
-} gpuc_cu_target;
-GPUC_INTERNAL gpuc_cu_target gpuc_cu_named_target(const char *options);
+    char text[256];
+} gpuc_cu_value;
+GPUC_INTERNAL gpuc_cu_value gpuc_cu_option_value(const char *options, const char *names);
+/* The architecture that the options name, such as "sm_90a". */
+#define GPUC_CU_NAMED_TARGET(options) gpuc_cu_option_value(options, "-arch --gpu-architecture --offload-arch")
 
 /* Templates are instantiated for each of `names`. `symbols` gets one for each name, which is empty where the
  * compiler cannot tell. It may be NULL. */
@@ -45,6 +47,8 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
                                               gpuc_log *log);
 /* That code ends with a NUL and the PTX that it was made from, or is that PTX. This gives it: "" on HIP. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_cu_ptx_of(const gpuc_text *code);
+/* Whether the PTX calls CUDA's device runtime, under its names since version 12 or before it. */
+#define GPUC_CU_NEEDS_LINKER(ptx) (strstr(ptx, " __cudaCDP") || strstr(ptx, " cudaLaunchDevice"))
 
 /* Sets the parameters' type names and pointees from a list of C++ types, if it has one for each. Returns
  * where the list ends. */

@@ -23,7 +23,7 @@ static gpuc_text gpuc_cu_missing_header(const char *errors)
     return header;
 }
 
-/* Whether the run-time compiler refused the source for its standard headers or host code. */
+/* Whether the run-time compiler refused the source for its standard headers, its host code or a link. */
 static bool gpuc_cu_needs_host(const char *errors)
 {
     gpuc_text header = gpuc_cu_missing_header(errors);
@@ -34,7 +34,8 @@ static bool gpuc_cu_needs_host(const char *errors)
                       "stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h",
                       name);
     gpuc_text_free(&header);
-    return is_standard || strstr(errors, "not allowed in JIT mode") || strstr(errors, "CallConfiguration");
+    return is_standard || strstr(errors, "not allowed in JIT mode") || strstr(errors, "CallConfiguration") ||
+           strstr(errors, "cannot link the device runtime");
 }
 
 /* Called with the run-time compiler's verdict and log, and replaces them if the offline compiler works. */

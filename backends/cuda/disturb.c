@@ -26,10 +26,10 @@ static gpuc_status gpuc_cu_load_twin(gpuc_cu_program *program, gpuc_log *log)
     gpuc_cu_retire_twin(program);
     for (size_t i = 0; i < program->kernels.count; i++)
         program->kernels.items[i]->is_in_twin = program->runs < program->kernels.items[i]->wanted_before;
-    /* A function's address in a variable would lead into the other module, and options for ptxas would be
-     * lost. */
+    /* A function's address in a variable would lead into the other module. Options for ptxas, and what the
+     * linker added, would be lost. */
     if ((program->module.info.variables.count && strstr(ptx, ".callprototype")) ||
-        (program->options && strstr(program->options, "ptxas")))
+        (program->options && strstr(program->options, "ptxas")) || GPUC_CU_NEEDS_LINKER(ptx))
         return GPUC_OK;
     for (size_t i = 0; i < program->kernels.count; i++)
         if (program->kernels.items[i]->is_in_twin)

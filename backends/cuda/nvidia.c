@@ -71,9 +71,12 @@ static void gpuc_cu_load_nvrtc_built_ins(const gpuc_cu_rtc_calls *calls)
 static void gpuc_cu_put_nvcc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
                                      const char *scratch, gpuc_text *options)
 {
-    const gpuc_cu_target named = gpuc_cu_named_target(desc->options);
-    const bool is_virtual = strstr(*named.name ? named.name : rtc->target.data, "compute_") != NULL;
-    gpuc_text_printf(options, "-x cu %s --keep --keep-dir %s -Xcompiler=@", is_virtual ? "-ptx" : "-cubin",
+    const gpuc_cu_value named = GPUC_CU_NAMED_TARGET(desc->options);
+    const bool is_virtual = strstr(*named.text ? named.text : rtc->target.data, "compute_") != NULL;
+    /* Relocatable code must be linked before it can call the device runtime, as to launch a kernel. */
+    const gpuc_cu_value relocatable = gpuc_cu_option_value(desc->options, "-rdc --relocatable-device-code");
+    const char *cubin = strcmp(relocatable.text, "true") == 0 ? "-cubin -dlink" : "-cubin";
+    gpuc_text_printf(options, "-x cu %s --keep --keep-dir %s -Xcompiler=@", is_virtual ? "-ptx" : cubin,
                      scratch);
 }
 

@@ -99,6 +99,8 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
             log->print(log,
                        "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
                        "-DcudaMemAdvise(...)=cudaGetLastError()\n");
+        if (strstr(errors, "requires separate compilation mode"))
+            log->print(log, "add the option -rdc=true\n");
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);

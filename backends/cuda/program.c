@@ -15,8 +15,8 @@ static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gp
                (code_info->ptx_variant == 'f' && target / 10 != own / 10);
     if (result != GPUC_CU_NO_BINARY_FOR_GPU || program->language == GPUC_OPENCL_C) return false;
     if (program->language != GPUC_CUDA_CPP) return true;
-    const gpuc_cu_target named = gpuc_cu_named_target(program->options);
-    return *named.name && strcmp(named.name, device->target) != 0;
+    const gpuc_cu_value named = GPUC_CU_NAMED_TARGET(program->options);
+    return *named.text && strcmp(named.text, device->target) != 0;
 }
 
 static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_cu_module *module,

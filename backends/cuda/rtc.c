@@ -31,20 +31,19 @@ gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, bool with_folder
     return gpuc_parse_options(desc->options, words, log);
 }
 
-gpuc_cu_target gpuc_cu_named_target(const char *options)
+gpuc_cu_value gpuc_cu_option_value(const char *options, const char *names)
 {
-    gpuc_cu_target target = {""};
+    gpuc_cu_value found = {""};
     gpuc_names words = GPUC_ZEROED;
     gpuc_parse_options(options, &words, NULL);
-    for (size_t i = words.count; i-- > 0 && !*target.name;) {
+    for (size_t i = words.count; i-- > 0 && !*found.text;) {
         char *word = words.items[i], *sign = strchr(word, '=');
         if (sign) *sign = '\0';
         const char *value = sign ? sign + 1 : i + 1 < words.count ? words.items[i + 1] : "";
-        if (gpuc_has_word("-arch --gpu-architecture --offload-arch", word))
-            snprintf(target.name, sizeof target.name, "%s", value);
+        if (gpuc_has_word(names, word)) snprintf(found.text, sizeof found.text, "%s", value);
     }
     gpuc_names_free(&words);
-    return target;
+    return found;
 }
 
 const char *gpuc_cu_ptx_of(const gpuc_text *code)
@@ -164,6 +163,10 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
     const size_t binary_size = code->size;
     if (result == 0 && calls->ptx) result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
     gpuc_text_truncate(code, binary_size + strlen(gpuc_text_string(code) + binary_size));
+    if (GPUC_CU_NEEDS_LINKER(gpuc_cu_ptx_of(code))) {
+        log->print(log, "NVRTC cannot link the device runtime, which a kernel calls\n");
+        return GPUC_REJECTED;
+    }
     if (result != 0 || *gpuc_text_string(code))
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, code), result, log);
     log->print(log,
@@ -174,7 +177,7 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
 
 void gpuc_cu_add_defaults(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc, gpuc_names *words)
 {
-    if (!*gpuc_cu_named_target(desc->options).name && !gpuc_last_option(words, "-gencode"))
+    if (!*GPUC_CU_NAMED_TARGET(desc->options).text && !gpuc_last_option(words, "-gencode"))
         gpuc_add_word(words, rtc->target.data);
     if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std") && !gpuc_is_verbatim())
         gpuc_add_word(words, "-std=c++17");
@@ -250,7 +253,7 @@ static gpuc_status gpuc_cu_judge_refusal(const gpuc_cu_device *device, const cha
         /* hipRTC may be older than the device. NVRTC has said that it knows the target. */
         return lists_targets ? GPUC_BROKEN : GPUC_ABSENT;
     }
-    char option[sizeof(gpuc_cu_target) + 8];
+    char option[sizeof(gpuc_cu_value) + 8];
     snprintf(option, sizeof option, "-arch=%s", target);
     if (!lists_targets || !gpuc_cu_is_nvidia_target(target) || gpuc_cu_rtc_builds_trial(device->rtc, option))
         return GPUC_REJECTED;
@@ -275,16 +278,16 @@ gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_des
     log->print(log, "%s", gpuc_text_string(&rtc->remarks));
     if (rtc->status) return rtc->status;
 
-    const gpuc_cu_target target = gpuc_cu_named_target(desc->options);
+    const gpuc_cu_value target = GPUC_CU_NAMED_TARGET(desc->options);
     const char *older = strstr(rtc->target.data, "compute_");
-    if (!*target.name && older)
+    if (!*target.text && older)
         log->print(log, "built for %s, since %s does not know %s\n", older,
                    gpuc_os_library_file((gpuc_function)rtc->calls.compile), device->target);
     if (device->driver->vendor->quirks & GPUC_CU_RTC_CRASHES_ON_TARGET &&
-        gpuc_cu_is_other_processor(device, target.name)) {
+        gpuc_cu_is_other_processor(device, target.text)) {
         log->print(log, "the code is for another device than %s\n", device->target);
         return GPUC_ABSENT;
     }
     const gpuc_status status = gpuc_cu_rtc_compile(rtc, desc, names, entry);
-    return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.name, log) : status;
+    return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.text, log) : status;
 }

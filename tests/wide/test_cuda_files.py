@@ -170,6 +170,18 @@ class Files(InFolder):
             self.assertNotIn("refused it too", output)
             self.describe("k.cu", "k", options=" ".join(re.findall(r"-D\S+=\S+", output))).assert_passed()
 
+    def test_a_kernel_that_launches_another_is_linked(self) -> None:
+        nested = "__global__ void child() {}\n__global__ void k(int *) { child<<<1, 1>>>(); }"
+        for head in ("", "#include <stdio.h>\n"):
+            self.put("k.cu", head + nested)
+            self.assert_says(self.describe("k.cu", "k"), 1, "add the option -rdc=true")
+            self.assert_says(self.describe("k.cu", "k", options="-rdc=true"), 0, r"k\(p8:i4\)")
+            self.assertGreater(self.runs(), 0)
+        self.put("k.cu", "#include <stdio.h>\n__device__ void elsewhere();\n__global__ void k() { elsewhere(); }")
+        self.assert_says(self.describe("k.cu", "k", options="-rdc=true"), 1, "Undefined reference to .*elsewhere")
+        self.put("k.cu", "#include <stdio.h>\n__global__ void k() {}")
+        self.describe("k.cu", "k", options="-rdc=false").assert_passed()
+
     def test_options_stay_text(self) -> None:
         text = f"$(touch {self.at('ran')}), `touch {self.at('ran')}` \\\\ 'a'"
         self.put("k.cu", f'#include <string_view>\nstatic_assert(std::string_view(TEXT) == "{text}");\n'
