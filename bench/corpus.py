@@ -1,11 +1,11 @@
 """Times piglit's corpus beside piglit's own tester: three runs of each, the first with every cache empty.
 
-    python3 bench/corpus.py [--device pocl|pocl7|intel|nvidia-opencl|cuda] [--every N] [--peer-runs N] [--adverse]
+    python3 bench/corpus.py [--every N] [--peer-runs N] pocl|pocl7|intel|nvidia-opencl|cuda...
 
-gpucheck runs with --quick, as it does in the tester's place; with --adverse, it runs under its default settings.
+gpucheck is timed under its default settings, and with --quick, which runs a test once as the tester does.
 
 Both get every core that this process may use (see taskset), except that on a GPU the tester runs 8 at once. The
-tester has no CUDA, so for cuda it runs on NVIDIA's OpenCL. CPU time includes all child processes.
+tester has no CUDA, so cuda shares its runs on NVIDIA's OpenCL. CPU time includes all child processes.
 """
 
 import argparse
@@ -19,6 +19,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -49,6 +51,9 @@ class Timing:
     wall: float
     cpu: float
     outcome: str
+
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s ({self.cpu:.2f})"
 
 
 def corpus(piglit: Path, every: int) -> list[Path]:
@@ -99,40 +104,38 @@ def run_tester(piglit: Path, device: Device, files: Sequence[Path], variables: V
     return "files: " + ", ".join(f"{count} {name}" for name, count in sorted(verdicts.items()))
 
 
-def measure(name: str = "pocl", every: int = 1, peer_runs: int = len(RUNS), piglit: Path = DEPS / "piglit",
-            program: Path = ROOT / "build" / "gpucheck", adverse: bool = False
-            ) -> Iterator[tuple[str, Timing, Timing | None]]:
-    """For each run: its description, gpucheck's time, and the tester's, which ran just before."""
-    device, files = DEVICES[name], corpus(piglit, every)
-    theirs = time_runs(device, lambda variables: run_tester(piglit, device, files, variables), peer_runs)
-    mode = [] if adverse else ["--quick"]
-    ours = time_runs(device, lambda variables: run_gpucheck([program, *mode], device, files, variables), len(RUNS))
-    outcomes = set()
-    for run in RUNS:
-        peer, own = next(theirs, None), next(ours)
-        outcomes.add(own.outcome)
-        yield f"piglit's corpus, {len(files)} files, {name}, {'by default' if adverse else '--quick'}, {run}", own, peer
+def measure(program: Path, name: str, files: Sequence[Path], *flags: str) -> list[Timing]:
+    device = DEVICES[name]
+    times = list(time_runs(device, partial(run_gpucheck, [program, *flags], device, files), len(RUNS)))
+    outcomes = {run.outcome for run in times}
     if len(outcomes) > 1:
-        sys.exit(f"gpucheck's verdicts changed from run to run: {outcomes}")
+        sys.exit(f"gpucheck's verdicts changed from run to run on {name}: {outcomes}")
+    return times
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--device", choices=DEVICES, default="pocl")
+    parser.add_argument("devices", choices=DEVICES, nargs="+", metavar="DEVICE")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth file")
     parser.add_argument("--peer-runs", type=int, choices=range(len(RUNS) + 1), default=len(RUNS))
     parser.add_argument("--piglit", type=Path, default=DEPS / "piglit")
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "gpucheck")
-    parser.add_argument("--adverse", action="store_true")
     given = parser.parse_args()
     if given.every < 1:
         parser.error("--every must be 1 or more")
-    print("| Work | gpucheck (CPU) | cl-program-tester (CPU) | Ratio (CPU) | Verdicts |\n| --- | --- | --- | --- | --- |")
-    for work, own, peer in measure(given.device, given.every, given.peer_runs, given.piglit, given.program, given.adverse):
-        theirs = (f"{peer.wall:.2f} s ({peer.cpu:.2f}) | {peer.wall / own.wall:.1f}x ({peer.cpu / own.cpu:.1f}x)"
-                  if peer else " | ")
-        verdicts = own.outcome + (f"; {peer.outcome}" if peer else "")
-        print(f"| {work} | {own.wall:.2f} s ({own.cpu:.2f}) | {theirs} | {verdicts} |", flush=True)
+    files = corpus(given.piglit, given.every)
+    peers: dict[str, list[Timing]] = {}
+    print(f"| {len(files)} files of piglit | By default (CPU) | --quick (CPU) | cl-program-tester (CPU) "
+          "| --quick is faster by | Verdicts |" "\n" + "| --- " * 6 + "|")
+    for name in given.devices:
+        device = DEVICES[name]
+        if device.icd not in peers:
+            peers[device.icd] = list(time_runs(device, partial(run_tester, given.piglit, device, files), given.peer_runs))
+        quicks, defaults = measure(given.program, name, files, "--quick"), measure(given.program, name, files)
+        for run, default, quick, peer in zip_longest(RUNS, defaults, quicks, peers[device.icd]):
+            theirs = f"{peer} | {peer.wall / quick.wall:.1f}x" if peer else " | "
+            verdicts = "; ".join(timing.outcome for timing in (default, quick, peer) if timing)
+            print(f"| {name}, {run} | {default} | {quick} | {theirs} | {verdicts} |", flush=True)
 
 
 if __name__ == "__main__":

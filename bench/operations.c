@@ -52,6 +52,12 @@ GPUC_SETUP(floats)
                 GPUC_VIEW_AS(uint32_t, self->y));
 }
 
+/* This one is timed as a whole run. */
+GPUC_TEST_F(floats, once)
+{
+    GPUC_EXPECT_BUFFER(self->y, self->x, gpuc_close(1.3e-6, 1e-5));
+}
+
 GPUC_TEST_F(floats, expect_buffer)
 {
     TIME("expect_buffer", 8, GPUC_EXPECT_BUFFER(self->y, self->x, gpuc_close(1.3e-6, 1e-5)));

@@ -24,6 +24,7 @@ DEVICE = "--device=cuda:0" if GPU else "--device=Portable Computing Language"
 ENVIRONMENT = os.environ | {"GPUCHECK_CACHE_DIR": str(OUT / "cache"), "PLATFORM": "Portable Computing Language"}
 OLDER = [Path(word.partition("=")[2]).resolve() for word in sys.argv if word.startswith("--older=")]
 SMALL = ("bench/small_gpucheck.c", "-DGPUCHECK_MAIN")
+MODES: list[list[str]] = [[], ["--quick"]]
 TOOLS = ("memcheck", "racecheck", "initcheck", "synccheck")
 
 Command = Sequence[str | Path]
@@ -115,7 +116,7 @@ def modes() -> None:
     if before:
         row("a 1,000-element test, --quick", quick, "the older header", before[0])
     for work, test in ("that test", program), ("examples/reduction.c", link("reduction", "examples/reduction.c")):
-        default, quick = least([partial(cold_seconds, [test, *words]) for words in (flags, [*flags, "--quick"])], runs)
+        default, quick = least([partial(cold_seconds, [test, *flags, *mode]) for mode in MODES], runs)
         row(f"a run of {work} with every cache empty, by default", default, "--quick", quick)
 
 
@@ -201,6 +202,9 @@ def large() -> None:
                            ("GPUC_EXPECT_EACH, halves", "expect_each_half"), ("GPUC_EXPECT_EACH, bytes", "expect_each_u8")]:
             row(f"{work}, {size}", times[name])
         row(f"1,000 launches in one test, --quick, {level}", times["1000_launches"])
+    whole: Command = [OUT / "operations", DEVICE, "--filter=floats.once"]
+    default, quick = least([partial(seconds, [*whole, *mode], MIB=str(mebibytes)) for mode in MODES], 3)
+    row(f"a whole run that fills, launches and compares {mebibytes} MiB, by default", default, "--quick", quick)
 
 
 def growth() -> None:
@@ -251,9 +255,10 @@ def others() -> None:
 
 
 def corpus() -> None:
-    """It has a table of its own, and takes about eight minutes."""
-    for device in ("nvidia-opencl", "cuda") if GPU else ("pocl",):
-        print(f"\n{call([sys.executable, 'bench/corpus.py', '--device', device])}", flush=True)
+    """It has a table of its own. On a GPU the tester gains nothing from a cache, so it is spared a third run."""
+    words = ["--peer-runs=2", "nvidia-opencl", "cuda"] if GPU else ["pocl"]
+    print(flush=True)
+    subprocess.run([sys.executable, ROOT / "bench/corpus.py", *words], check=True)
 
 
 def main() -> None:
