@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2547407911 2241513"
+#define GPUC_CODE_SUM "1945781486 2242152"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -18160,6 +18160,8 @@ typedef struct {
 /* The cache is off until this is called. It touches no file. */
 GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
 GPUC_INTERNAL bool gpuc_store_is_on(void);
+/* Prints a warning if the folder is there, and is not the user's alone. */
+GPUC_INTERNAL void gpuc_store_warn_if_shared(void);
 /* When it was first opened, which is before any driver is loaded, in the nanoseconds of a gpuc_file_stamp. */
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
@@ -26276,6 +26278,15 @@ void gpuc_store_open(const gpuc_cache_desc *desc)
 bool gpuc_store_is_on(void)
 {
     return gpuc_store.folder.size > 0;
+}
+
+void gpuc_store_warn_if_shared(void)
+{
+    const char *folder = gpuc_store.folder.data;
+    if (gpuc_store_is_on() && gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER &&
+        !gpuc_os_make_cache_dir(folder))
+        fprintf(stderr, "gpucheck: nothing is saved in %s, since another user may write there: %s\n", folder,
+                GPUC_OS_PICK("own it, and run chmod -R go-w on it", "delete it"));
 }
 
 int64_t gpuc_store_opening_time(void)
@@ -40039,6 +40050,7 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     if (options->capture) gpuc_enable_recapture(options->capture, why);
     if (why->size) return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
+    if (run->devices.count) gpuc_store_warn_if_shared();
     gpuc_identify_build(options, run);
     gpuc_run_begin(run);
     gpuc_finish_unrunnable(options, hooks, run);

@@ -3,6 +3,7 @@
 #include "src/compile/paths.h"
 #include "src/os/cache_dir.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,15 @@ void gpuc_store_open(const gpuc_cache_desc *desc)
 bool gpuc_store_is_on(void)
 {
     return gpuc_store.folder.size > 0;
+}
+
+void gpuc_store_warn_if_shared(void)
+{
+    const char *folder = gpuc_store.folder.data;
+    if (gpuc_store_is_on() && gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER &&
+        !gpuc_os_make_cache_dir(folder))
+        fprintf(stderr, "gpucheck: nothing is saved in %s, since another user may write there: %s\n", folder,
+                GPUC_OS_PICK("own it, and run chmod -R go-w on it", "delete it"));
 }
 
 int64_t gpuc_store_opening_time(void)

@@ -36,6 +36,14 @@ class OpenCl(unittest.TestCase):
                 self.assertEqual([path for path in files if home in path.parents and path.stat().st_size], [])
                 self.assertTrue((project.folder / "precious" / "file").exists())
 
+    def test_a_folder_that_others_may_write_is_named(self) -> None:
+        project = Project(self)
+        self.assertNotIn("chmod", project.expect(1, "miss").output)
+        [own] = project.cache.iterdir()
+        own.chmod(0o770)
+        self.assertEqual(project.run().output.count(f"gpucheck: nothing is saved in {own},"), 1)
+        self.assertNotIn("chmod", project.run("--no-cache").output)
+
     def test_pocl_without_its_own_cache(self) -> None:
         project = Project(self)
         project.expect(1, "miss")
