@@ -1,5 +1,7 @@
 #include "src/compile/paths.h"
 
+#include <string.h>
+
 char *gpuc_path_in(const char *folder, const char *name)
 {
     return gpuc_path_is_absolute(name) ? gpuc_copy_string(name) : gpuc_new_text("%s/%s", folder, name).data;
@@ -19,4 +21,13 @@ bool gpuc_list_paths(const char *folder, gpuc_names *paths)
         *GPUC_PUSH(char *, *paths) = gpuc_new_text("%s/%s", folder, names.items[i]).data;
     gpuc_names_free(&names);
     return is_listed;
+}
+
+void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
+{
+    gpuc_text real = GPUC_ZEROED;
+    if (gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER && gpuc_os_real_path(folder, &real) &&
+        strcmp(real.data, folder) == 0)
+        gpuc_list_paths(folder, paths);
+    gpuc_text_free(&real);
 }

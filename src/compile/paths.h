@@ -10,5 +10,7 @@ GPUC_INTERNAL char *gpuc_path_in(const char *folder, const char *name);
 GPUC_INTERNAL char *gpuc_path_folder(const char *path);
 /* Adds the paths of the folder's entries. False if it is no folder, or cannot be read. */
 GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
+/* The same, but only if the folder's path is a real one, so that what removes files never follows a link. */
+GPUC_INTERNAL void gpuc_list_real_folder(const char *folder, gpuc_names *paths);
 
 #endif

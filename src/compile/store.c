@@ -1,4 +1,5 @@
 #include "src/compile/store.h"
+#include "src/compile/inventory.h"
 #include "src/compile/options.h"
 #include "src/compile/paths.h"
 #include "src/os/cache_dir.h"
@@ -22,6 +23,7 @@ static struct {
     gpuc_text drivers;
     gpuc_text lock_file; /* a process that uses `drivers` shares its lock */
     intptr_t lock;
+    bool was_restored;
 } gpuc_store;
 
 static void gpuc_store_close(void);
@@ -48,13 +50,20 @@ bool gpuc_store_is_on(void)
     return gpuc_store.folder.size > 0;
 }
 
-void gpuc_store_warn_if_shared(void)
+void gpuc_store_examine(void)
 {
-    const char *folder = gpuc_store.folder.data;
-    if (gpuc_store_is_on() && gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER &&
-        !gpuc_os_make_cache_dir(folder))
-        fprintf(stderr, "gpucheck: nothing is saved in %s, since another user may write there: %s\n", folder,
-                GPUC_OS_PICK("own it, and run chmod -R go-w on it", "delete it"));
+    gpuc_text home = GPUC_ZEROED;
+    if (!gpuc_store_is_on() || !gpuc_os_real_path(gpuc_store.folder.data, &home)) return;
+    if (!gpuc_os_make_cache_dir(home.data)) {
+        fprintf(stderr, "gpucheck: nothing is saved in %s, since another user may write there: %s\n",
+                home.data, GPUC_OS_PICK("own it, and run chmod -R go-w on it", "delete it"));
+    } else if (!gpuc_inventory_is_own(home.data) && gpuc_os_append_file(gpuc_store.lock_file.data, "+", 1)) {
+        const intptr_t lock = gpuc_os_lock_file(gpuc_store.lock_file.data, true);
+        gpuc_store.was_restored = lock != -1;
+        if (lock != -1) gpuc_enforce_inventory(home.data);
+        gpuc_os_unlock_file(lock);
+    }
+    gpuc_text_free(&home);
 }
 
 int64_t gpuc_store_opening_time(void)
@@ -105,16 +114,6 @@ static int gpuc_latest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-/* Adds a folder's entries only if its path is a real one, so that a trim never follows a link. */
-static void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
-{
-    gpuc_text real = GPUC_ZEROED;
-    if (gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER && gpuc_os_real_path(folder, &real) &&
-        strcmp(real.data, folder) == 0)
-        gpuc_list_paths(folder, paths);
-    gpuc_text_free(&real);
-}
-
 static void gpuc_measure_stored_item(gpuc_stored_item *item, const char *path)
 {
     gpuc_add_word(&item->paths, path);
@@ -158,6 +157,8 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
             gpuc_os_remove_file(items[i].paths.items[k]);
         gpuc_names_free(&items[i].paths);
     }
+    gpuc_text_truncate(&folder, folder.size - strlen("/drivers"));
+    if (with_drivers) gpuc_take_inventory(folder.data);
     free(items);
     gpuc_names_free(&paths);
     gpuc_text_free(&folder);
@@ -170,7 +171,8 @@ static void gpuc_store_close(void)
     if (!gpuc_store_is_on()) return;
     gpuc_os_unlock_file(gpuc_store.lock);
     const char *lock_file = gpuc_store.lock_file.data;
-    const bool is_due = gpuc_os_stamp(lock_file).size >= (int64_t)strlen(gpuc_due_for_trim);
+    const bool is_due =
+        gpuc_store.was_restored || gpuc_os_stamp(lock_file).size >= (int64_t)strlen(gpuc_due_for_trim);
     const intptr_t lock = is_due ? gpuc_os_lock_file(lock_file, true) : -1;
     if (lock == -1) return;
     gpuc_store_trim(gpuc_store.limit, true);

@@ -19,8 +19,9 @@ typedef struct {
 /* The cache is off until this is called. It touches no file. */
 GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
 GPUC_INTERNAL bool gpuc_store_is_on(void);
-/* Prints a warning if the folder is there, and is not the user's alone. */
-GPUC_INTERNAL void gpuc_store_warn_if_shared(void);
+/* Called once before a run loads any driver. It warns if the folder is not the user's alone, and removes what
+ * a restore has left incomplete. */
+GPUC_INTERNAL void gpuc_store_examine(void);
 /* When it was first opened, which is before any driver is loaded, in the nanoseconds of a gpuc_file_stamp. */
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the

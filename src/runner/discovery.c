@@ -1,4 +1,5 @@
 #include "src/runner/discovery.h"
+#include "src/compile/store.h"
 #include "src/device/drivers.h"
 #include "src/os/signals.h"
 #include "src/runner/device_choice.h"
@@ -223,6 +224,7 @@ static void gpuc_check_labelled(const gpuc_options *options, const gpuc_run *run
 
 bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
+    gpuc_store_examine();
     gpuc_list_backends(options, run, why);
     if (!gpuc_os_interruption()) {
         gpuc_check_library_flags(options, why);

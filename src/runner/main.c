@@ -1,6 +1,5 @@
 #include "src/runner/main.h"
 #include "include/interface.h"
-#include "src/compile/store.h"
 #include "src/compile/workarounds.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
@@ -137,7 +136,6 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     if (options->capture) gpuc_enable_recapture(options->capture, why);
     if (why->size) return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
-    if (run->devices.count) gpuc_store_warn_if_shared();
     gpuc_identify_build(options, run);
     gpuc_run_begin(run);
     gpuc_finish_unrunnable(options, hooks, run);
