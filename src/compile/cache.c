@@ -26,7 +26,7 @@ static bool gpuc_is_noise(const char *entry)
         "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "NVIDIA-PROCESS-TRACKING", "NV_SANITIZER_",
         "HOSTNAME=", "HOST=", "CONTAINER_", "KUBERNETES_", "NVIDIA_VISIBLE_DEVICES=", "STATS_", "MEMORY_PRESSURE_",
         "CIRCLE_", "TRAVIS_", "BITBUCKET_", "DRONE_", "AGENT_", "SYSTEM_", "NODE_", "WORKSPACE", "BRANCH_NAME=",
-        "CHANGE_", "STAGE_NAME=", "GPUCHECK_"};
+        "CHANGE_", "STAGE_NAME=", "TEST_", "TESTBRIDGE_", "XML_OUTPUT_FILE=", "XDG_CACHE_HOME=", "GPUCHECK_"};
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;

@@ -1,4 +1,5 @@
 #include "src/compile/headers.h"
+#include "src/compile/includes.h"
 #include "src/compile/options.h"
 #include "src/compile/paths.h"
 #include "src/compile/workarounds.h"
@@ -21,7 +22,7 @@ typedef struct {
     bool pastes;      /* a macro may build such a name from parts */
     bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
     bool has_parts;   /* a word with a dot is no header's name, or may hold a macro's parameter */
-    bool is_shadowed; /* the working folder holds another file of an included name */
+    bool is_shadowed; /* a driver could find another file for an included name */
 } gpuc_header_walk;
 
 static bool gpuc_is_header_name(const char *name)
@@ -64,8 +65,11 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
     const bool found =
         (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
-    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
-                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    /* A driver may first look beside its own copy of the source, from where ../ could lead anywhere. */
+    const bool climbs = (!folder || is_guess) && strstr(name, "../");
+    const bool is_shadowed =
+        (found || !is_guess) &&
+        (climbs || (gpuc_find_header(".", name, &here) && strcmp(here.data, gpuc_text_string(&meant)) != 0));
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
@@ -111,9 +115,11 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
 /* Follows each #include, __has_include and #define, and copies the text to `out` with the names replaced. */
 static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *folder, gpuc_text *out)
 {
-    for (const char *at = text; (at = strpbrk(at, "#_")) != NULL;) {
+    for (const char *at = text, *start = text; (at = strpbrk(at, "#_")) != NULL;) {
         const bool is_query = gpuc_starts_with(at, "__has_include");
-        if (*at++ == '_' && !is_query) continue;
+        const bool is_directive = *at == '#' && gpuc_may_start_line(start, at);
+        at++;
+        if (!is_query && !is_directive) continue;
         at += is_query ? strlen("_has_") : strspn(at, " \t");
         const bool includes = gpuc_starts_with(at, "include") && at[strlen("include")] != '_';
         if (!includes && !gpuc_starts_with(at, "define")) continue;
@@ -263,7 +269,7 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies, gpuc_log *log)
 {
-    if (!desc->folder || gpuc_is_verbatim()) return true;
+    if (gpuc_is_verbatim()) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;
     for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {
@@ -284,7 +290,7 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *options = pinned_options;
     }
     if (!sound)
-        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+        log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
     sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);

@@ -102,13 +102,20 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
 
+bool gpuc_may_start_line(const char *text, const char *at)
+{
+    while (at > text && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+    return at == text || at[-1] <= ' ' || at[-1] > '~' || (at - text >= 2 && gpuc_starts_with(at - 2, "*/"));
+}
+
 /* Whether the word follows __has_, a # in any spelling, or the end of a comment that a # may precede. */
 static bool gpuc_may_be_directive(const char *text, const char *word)
 {
     if (word - text >= 6 && gpuc_starts_with(word - 6, "__has_")) return true;
     while (word > text && strchr(" \t\f\v", word[-1]))
         word--;
-    if (word > text && word[-1] == '#') return true;
+    if (word > text && word[-1] == '#') return gpuc_may_start_line(text, word - 1);
     return word - text >= 2 && (gpuc_starts_with(word - 2, "%:") || gpuc_starts_with(word - 2, "?=") ||
                                 gpuc_starts_with(word - 2, "*/"));
 }

@@ -11,4 +11,7 @@
  * macro names, or an option that may name a file. */
 GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
 
+/* False if code comes before that place on its line. A # there starts no directive, as in a // comment. */
+GPUC_INTERNAL bool gpuc_may_start_line(const char *text, const char *at);
+
 #endif

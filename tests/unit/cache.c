@@ -60,6 +60,8 @@ GPUC_TEST_F(cache, every_spelling_of_an_include)
                                             "%:include \"a.h\"",
                                             "?\?=include \"a.h\"",
                                             "#/**/include \"a.h\"",
+                                            "/* // */ #include \"a.h\"",
+                                            "int a;\r#include \"a.h\"",
                                             "#include_next <a.h>",
                                             "#import \"a.h\"",
                                             "#embed \"a.h\"",
@@ -122,6 +124,7 @@ GPUC_TEST_F(cache, what_cannot_be_known)
         if (key_of("", options[i])) GPUC_FAIL("%s", options[i]);
     GPUC_EXPECT(
         key_of("/* It is important to include this. */ int included;", "-D A=1/2 -U B -cl-std=CL2.0 -w"));
+    GPUC_EXPECT(key_of("// Load it with #include (as a string)\n//#include NAME\n/*\n * #include it */", ""));
 }
 
 GPUC_TEST_F(cache, another_checkout_counts_only_if_the_code_may_hold_its_path)

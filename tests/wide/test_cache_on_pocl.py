@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -24,12 +25,23 @@ class Keys(unittest.TestCase):
     def test_an_edited_include_is_compiled(self) -> None:
         check_edits(self, POCL, "--device=opencl")
 
+    def test_no_header_is_found_from_the_drivers_copy_of_the_source(self) -> None:
+        for head in '#include "../../../value.h"', '#define NAME "../../../value.h"\n#include NAME':
+            project = Project(self, head)
+            project.write("value.h", "#define VALUE 2")
+            project.write("k/1/2/3/.keep", "")
+            project.write_kernel(head, "-I k/1/2/3")
+            if head.startswith("#include"):
+                self.assertIn("file not found", project.run().output)
+            project.write("k/value.h", "#define VALUE 1")
+            project.run().assert_passed()
+
     def test_a_hit_compiles_nothing_and_still_checks_arguments(self) -> None:
         project = on_faulty_driver(self)
         project.expect(1, "miss")
         log = project.folder / "calls"
         project.expect(1, "hit", CI_FAULTY_LOG=str(log), SSH_TTY="other", PWD="/", MALLOC_PERTURB_="7",
-                       TMPDIR=str(project.folder))
+                       TMPDIR=str(project.folder), XDG_CACHE_HOME=str(project.folder), TEST_TARGET="//a:b")
         self.assertIn("clCreateProgramWithBinary", log.read_text())
         self.assertNotIn("clCreateProgramWithSource", log.read_text())
         source = project.folder / "k" / "k.cl"
@@ -128,6 +140,28 @@ class Folder(unittest.TestCase):
         last.write_bytes(b"")
         self.assertEqual(look_ups(project.expect(1, "miss")), {"miss"})
         project.expect(1, "hit")
+
+    def test_a_restore_that_was_cut_short_is_harmless(self) -> None:
+        project = Project(self)
+        project.expect(1, "miss")
+        saved = project.cache
+        time.sleep(1.1)  # a copy is told from its original by its time
+
+        def restore(name: str) -> list[Path]:
+            project.cache = shutil.copytree(saved, project.folder / name)
+            compiled = sorted(project.cache.rglob("*.so"))
+            self.assertTrue(compiled)
+            return compiled
+
+        stamps = {path: path.stat().st_ctime_ns for path in restore("whole")}
+        project.expect(1, "hit")
+        self.assertEqual({path: path.stat().st_ctime_ns for path in stamps}, stamps)
+        for lost in "nothing", "inventories/*", "drivers.lock":
+            for path in restore(lost[:4]):
+                os.truncate(path, 1024)
+            for path in project.cache.glob(f"*/{lost}"):
+                path.unlink()
+            project.expect(1, "hit")
 
     def test_a_folder_that_takes_nothing_is_harmless(self) -> None:
         project = on_faulty_driver(self)
