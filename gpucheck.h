@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1945781486 2242152"
+#define GPUC_CODE_SUM "4262011070 2250032"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8840,11 +8840,13 @@ GPUC_INTERNAL const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend
 /* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
  * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Appends a word to options, so that the function above gives it back. */
+GPUC_INTERNAL void gpuc_put_option(gpuc_text *options, const char *word);
 /* Adds the user's build options, one to a word: the value of -D, -U or -I is joined on, so "-D X" becomes
  * "-DX". GPUC_REJECTED if a quote is left open. `log` may be NULL. */
 GPUC_INTERNAL gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log);
 /* "X=1" for the word "-DX=1" and the prefix "-D". NULL if the word has another prefix, or no value. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_value_after(const char *word, const char *prefix);
+GPUC_INTERNAL const char *gpuc_value_after(const char *word, const char *prefix);
 /* If the word is a -D or -U, appends the #define or #undef that does the same, and returns true. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_macro_line(gpuc_text *source, const char *word);
 /* The last of the words that start with `prefix`, or NULL. */
@@ -10755,7 +10757,8 @@ static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wa
         const size_t stem = strcspn(name.data, "<");
         if (stem == strcspn(wanted, "<") && strncmp(name.data, wanted, stem) == 0 &&
             namesakes++ < GPUC_CU_MOST_INSTANCES_LISTED) {
-            if (is_mangled) gpuc_text_printf(&name, " (%s)", symbol);
+            /* A symbol tells overloads apart, and a template needs its arguments first. */
+            if (is_mangled && (stem == name.size || wanted[stem])) gpuc_text_printf(&name, " (%s)", symbol);
         } else if (stem < name.size) {
             gpuc_text_truncate(&name, stem);
             gpuc_text_put(&name, "<...>");
@@ -12133,8 +12136,9 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_source_with_paths(gpuc_text *
                                                                      const gpuc_program_desc *desc);
 
 /* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
- * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
- * and the copies to name the aliases. False, with the reason, if that cannot be done. */
+ * holds another file of an included name, or if a name has ../ in it, this copies each header to an alias,
+ * and rewrites `code`, `options` and the copies to name the aliases. False, with the reason, if that cannot
+ * be done. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code,
                                                            gpuc_text *options, gpuc_aliases *copies,
                                                            gpuc_log *log);
@@ -12320,6 +12324,8 @@ GPUC_INTERNAL char *gpuc_path_in(const char *folder, const char *name);
 GPUC_INTERNAL char *gpuc_path_folder(const char *path);
 /* Adds the paths of the folder's entries. False if it is no folder, or cannot be read. */
 GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
+/* The same, but only if the folder's path is a real one, so that what removes files never follows a link. */
+GPUC_INTERNAL void gpuc_list_real_folder(const char *folder, gpuc_names *paths);
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 /* ==== backends/cuda/offline.c ==== */
@@ -12390,6 +12396,20 @@ static gpuc_status gpuc_cu_offline_options(const gpuc_cu_rtc *rtc, const gpuc_pr
     return status;
 }
 
+static void gpuc_cu_advise(const char *errors, gpuc_log *log)
+{
+    if (strstr(errors, "identifier \"cuda") || strstr(errors, "\"cudaDeviceProp\" has no member"))
+        log->print(log, "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
+                        "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
+    if (strstr(errors, "to \"cudaMemLocation\""))
+        log->print(log,
+                   "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
+                   "-DcudaMemAdvise(...)=cudaGetLastError()\n");
+    if (strstr(errors, "requires separate compilation mode")) log->print(log, "add the option -rdc=true\n");
+    if (strstr(errors, "multiple GPU code instances"))
+        log->print(log, "leave out -gencode, and gpucheck builds for each device that it tests\n");
+}
+
 static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
 {
     gpuc_tool_result result = GPUC_ZEROED;
@@ -12405,16 +12425,7 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
         const char *main_file = strstr(errors, " in the compilation of \"/dev/null");
         if (main_file) gpuc_text_truncate(&result.errors, (size_t)(main_file - errors));
         gpuc_cu_print_errors(errors, log);
-        if (strstr(errors, "identifier \"cuda") || strstr(errors, "\"cudaDeviceProp\" has no member"))
-            log->print(log,
-                       "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
-                       "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
-        if (strstr(errors, "to \"cudaMemLocation\""))
-            log->print(log,
-                       "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
-                       "-DcudaMemAdvise(...)=cudaGetLastError()\n");
-        if (strstr(errors, "requires separate compilation mode"))
-            log->print(log, "add the option -rdc=true\n");
+        gpuc_cu_advise(errors, log);
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);
@@ -18160,8 +18171,9 @@ typedef struct {
 /* The cache is off until this is called. It touches no file. */
 GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
 GPUC_INTERNAL bool gpuc_store_is_on(void);
-/* Prints a warning if the folder is there, and is not the user's alone. */
-GPUC_INTERNAL void gpuc_store_warn_if_shared(void);
+/* Called once before a run loads any driver. It warns if the folder is not the user's alone, and removes what
+ * a restore has left incomplete. */
+GPUC_INTERNAL void gpuc_store_examine(void);
 /* When it was first opened, which is before any driver is loaded, in the nanoseconds of a gpuc_file_stamp. */
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
@@ -18483,7 +18495,7 @@ gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, 
     if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
     if (!gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log)) return GPUC_BROKEN;
     if (source->headers.count)
-        gpuc_work_around("gave the driver copies of headers, since it looks in the working folder first");
+        gpuc_work_around("gave the driver copies of headers, since it looks in other folders first");
     return GPUC_OK;
 }
 
@@ -24092,6 +24104,9 @@ bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info)
  * macro names, or an option that may name a file. */
 GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
 
+/* False if code comes before that place on its line. A # there starts no directive, as in a // comment. */
+GPUC_INTERNAL bool gpuc_may_start_line(const char *text, const char *at);
+
 /* ==== src/compile/cache.c ==== */
 static void (*gpuc_detour_watcher)(bool is_on_detour);
 
@@ -24109,7 +24124,7 @@ static bool gpuc_is_noise(const char *entry)
         "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "NVIDIA-PROCESS-TRACKING", "NV_SANITIZER_",
         "HOSTNAME=", "HOST=", "CONTAINER_", "KUBERNETES_", "NVIDIA_VISIBLE_DEVICES=", "STATS_", "MEMORY_PRESSURE_",
         "CIRCLE_", "TRAVIS_", "BITBUCKET_", "DRONE_", "AGENT_", "SYSTEM_", "NODE_", "WORKSPACE", "BRANCH_NAME=",
-        "CHANGE_", "STAGE_NAME=", "GPUCHECK_"};
+        "CHANGE_", "STAGE_NAME=", "TEST_", "TESTBRIDGE_", "XML_OUTPUT_FILE=", "XDG_CACHE_HOME=", "GPUCHECK_"};
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
@@ -24979,7 +24994,7 @@ typedef struct {
     bool pastes;      /* a macro may build such a name from parts */
     bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
     bool has_parts;   /* a word with a dot is no header's name, or may hold a macro's parameter */
-    bool is_shadowed; /* the working folder holds another file of an included name */
+    bool is_shadowed; /* a driver could find another file for an included name */
 } gpuc_header_walk;
 
 static bool gpuc_is_header_name(const char *name)
@@ -25022,8 +25037,11 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
     const bool found =
         (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
-    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
-                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    /* A driver may first look beside its own copy of the source, from where ../ could lead anywhere. */
+    const bool climbs = (!folder || is_guess) && strstr(name, "../");
+    const bool is_shadowed =
+        (found || !is_guess) &&
+        (climbs || (gpuc_find_header(".", name, &here) && strcmp(here.data, gpuc_text_string(&meant)) != 0));
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
@@ -25069,9 +25087,11 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
 /* Follows each #include, __has_include and #define, and copies the text to `out` with the names replaced. */
 static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *folder, gpuc_text *out)
 {
-    for (const char *at = text; (at = strpbrk(at, "#_")) != NULL;) {
+    for (const char *at = text, *start = text; (at = strpbrk(at, "#_")) != NULL;) {
         const bool is_query = gpuc_starts_with(at, "__has_include");
-        if (*at++ == '_' && !is_query) continue;
+        const bool is_directive = *at == '#' && gpuc_may_start_line(start, at);
+        at++;
+        if (!is_query && !is_directive) continue;
         at += is_query ? strlen("_has_") : strspn(at, " \t");
         const bool includes = gpuc_starts_with(at, "include") && at[strlen("include")] != '_';
         if (!includes && !gpuc_starts_with(at, "define")) continue;
@@ -25221,7 +25241,7 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies, gpuc_log *log)
 {
-    if (!desc->folder || gpuc_is_verbatim()) return true;
+    if (gpuc_is_verbatim()) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;
     for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {
@@ -25242,7 +25262,7 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *options = pinned_options;
     }
     if (!sound)
-        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+        log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
     sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
@@ -25346,13 +25366,20 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
 
+bool gpuc_may_start_line(const char *text, const char *at)
+{
+    while (at > text && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+    return at == text || at[-1] <= ' ' || at[-1] > '~' || (at - text >= 2 && gpuc_starts_with(at - 2, "*/"));
+}
+
 /* Whether the word follows __has_, a # in any spelling, or the end of a comment that a # may precede. */
 static bool gpuc_may_be_directive(const char *text, const char *word)
 {
     if (word - text >= 6 && gpuc_starts_with(word - 6, "__has_")) return true;
     while (word > text && strchr(" \t\f\v", word[-1]))
         word--;
-    if (word > text && word[-1] == '#') return true;
+    if (word > text && word[-1] == '#') return gpuc_may_start_line(text, word - 1);
     return word - text >= 2 && (gpuc_starts_with(word - 2, "%:") || gpuc_starts_with(word - 2, "?=") ||
                                 gpuc_starts_with(word - 2, "*/"));
 }
@@ -25429,6 +25456,102 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
     return followed;
 }
 
+/* ==== src/compile/inventory.h ==== */
+/* PoCL trusts the files of its cache, and a restore that was cut short leaves one of them incomplete. So the
+ * cache keeps a list of the drivers' files and their sizes. Each function takes the real path of the user's
+ * folder. */
+
+/* Whether the list was written in this very folder, and was not copied there. */
+GPUC_INTERNAL bool gpuc_inventory_is_own(const char *home);
+/* These two need the drivers' folder to be out of use. The first replaces all lists. */
+GPUC_INTERNAL void gpuc_take_inventory(const char *home);
+/* Removes each file that no list has at its present size. Folders that were joined have several lists. */
+GPUC_INTERNAL void gpuc_enforce_inventory(const char *home);
+
+/* ==== src/compile/inventory.c ==== */
+/* A list is named after the stamp of this empty file, which no copy can keep. */
+#define GPUC_ANCHOR "%s/inventories/anchor"
+
+static gpuc_text gpuc_own_inventory(const char *home)
+{
+    gpuc_text path = gpuc_new_text(GPUC_ANCHOR, home);
+    const gpuc_file_stamp stamp = gpuc_os_stamp(path.data);
+    gpuc_text_printf(&path, "-%llx-%llx", (unsigned long long)stamp.number,
+                     (unsigned long long)stamp.changed);
+    return path;
+}
+
+bool gpuc_inventory_is_own(const char *home)
+{
+    gpuc_text path = gpuc_own_inventory(home);
+    const bool is_own = gpuc_os_path_kind(path.data) == GPUC_PATH_FILE;
+    gpuc_text_free(&path);
+    return is_own;
+}
+
+/* The folder of that name, and all that is below it. */
+static gpuc_names gpuc_list_below(const char *home, const char *name)
+{
+    gpuc_names paths = GPUC_ZEROED;
+    *GPUC_PUSH(char *, paths) = gpuc_path_in(home, name);
+    for (size_t i = 0; i < paths.count; i++)
+        gpuc_list_real_folder(paths.items[i], &paths);
+    return paths;
+}
+
+/* A list holds one of these for each file. */
+static uint64_t gpuc_inventory_mark(const char *home, const char *path)
+{
+    return gpuc_hash_string((uint64_t)gpuc_os_stamp(path).size, path + strlen(home));
+}
+
+void gpuc_take_inventory(const char *home)
+{
+    gpuc_names lists = gpuc_list_below(home, "inventories"), files = gpuc_list_below(home, "drivers");
+    gpuc_text marks = GPUC_ZEROED, anchor = gpuc_new_text(GPUC_ANCHOR, home);
+    for (size_t i = 0; i < files.count; i++) {
+        const uint64_t mark = gpuc_inventory_mark(home, files.items[i]);
+        gpuc_text_append(&marks, &mark, sizeof mark);
+    }
+    for (size_t i = 1; i < lists.count; i++)
+        gpuc_os_remove_file(lists.items[i]);
+    gpuc_os_publish_file(anchor.data, "", 0);
+    gpuc_text path = gpuc_own_inventory(home);
+    gpuc_os_replace_file(path.data, &marks);
+    gpuc_text_free(&path);
+    gpuc_text_free(&anchor);
+    gpuc_text_free(&marks);
+    gpuc_names_free(&files);
+    gpuc_names_free(&lists);
+}
+
+static int gpuc_compare_marks(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(uint64_t));
+}
+
+void gpuc_enforce_inventory(const char *home)
+{
+    enum { GPUC_LARGEST_INVENTORY = 64 << 20 };
+    gpuc_names lists = gpuc_list_below(home, "inventories"), files = gpuc_list_below(home, "drivers");
+    gpuc_text marks = gpuc_new_text("%s", "");
+    uint64_t mark = 0;
+    for (size_t i = 1; i < lists.count; i++) {
+        gpuc_os_read_file(lists.items[i], GPUC_LARGEST_INVENTORY, &marks);
+        gpuc_text_truncate(&marks, marks.size / sizeof mark * sizeof mark);
+    }
+    qsort(marks.data, marks.size / sizeof mark, sizeof mark, gpuc_compare_marks);
+    for (size_t i = 0; i < files.count; i++) {
+        mark = gpuc_inventory_mark(home, files.items[i]);
+        if (gpuc_os_path_kind(files.items[i]) == GPUC_PATH_FILE &&
+            !bsearch(&mark, marks.data, marks.size / sizeof mark, sizeof mark, gpuc_compare_marks))
+            gpuc_os_remove_file(files.items[i]);
+    }
+    gpuc_text_free(&marks);
+    gpuc_names_free(&files);
+    gpuc_names_free(&lists);
+}
+
 /* ==== src/compile/options.c ==== */
 const char *gpuc_add_word(gpuc_names *words, const char *word)
 {
@@ -25467,6 +25590,15 @@ bool gpuc_split_options(const char *options, gpuc_names *words)
     }
     gpuc_text_free(&word);
     return !quoted;
+}
+
+void gpuc_put_option(gpuc_text *options, const char *word)
+{
+    const char *quote = strpbrk(word, " \t\r\n\f\v") ? "\"" : "";
+    gpuc_text_printf(options, "%s%s", options->size ? " " : "", quote);
+    for (; *word; word++)
+        gpuc_text_printf(options, "%s%c", *word == '"' ? "\\" : "", *word);
+    gpuc_text_put(options, quote);
 }
 
 gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log)
@@ -25559,6 +25691,15 @@ bool gpuc_list_paths(const char *folder, gpuc_names *paths)
         *GPUC_PUSH(char *, *paths) = gpuc_new_text("%s/%s", folder, names.items[i]).data;
     gpuc_names_free(&names);
     return is_listed;
+}
+
+void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
+{
+    gpuc_text real = GPUC_ZEROED;
+    if (gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER && gpuc_os_real_path(folder, &real) &&
+        strcmp(real.data, folder) == 0)
+        gpuc_list_paths(folder, paths);
+    gpuc_text_free(&real);
 }
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
@@ -26254,6 +26395,7 @@ static struct {
     gpuc_text drivers;
     gpuc_text lock_file; /* a process that uses `drivers` shares its lock */
     intptr_t lock;
+    bool was_restored;
 } gpuc_store;
 
 static void gpuc_store_close(void);
@@ -26280,13 +26422,20 @@ bool gpuc_store_is_on(void)
     return gpuc_store.folder.size > 0;
 }
 
-void gpuc_store_warn_if_shared(void)
+void gpuc_store_examine(void)
 {
-    const char *folder = gpuc_store.folder.data;
-    if (gpuc_store_is_on() && gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER &&
-        !gpuc_os_make_cache_dir(folder))
-        fprintf(stderr, "gpucheck: nothing is saved in %s, since another user may write there: %s\n", folder,
-                GPUC_OS_PICK("own it, and run chmod -R go-w on it", "delete it"));
+    gpuc_text home = GPUC_ZEROED;
+    if (!gpuc_store_is_on() || !gpuc_os_real_path(gpuc_store.folder.data, &home)) return;
+    if (!gpuc_os_make_cache_dir(home.data)) {
+        fprintf(stderr, "gpucheck: nothing is saved in %s, since another user may write there: %s\n",
+                home.data, GPUC_OS_PICK("own it, and run chmod -R go-w on it", "delete it"));
+    } else if (!gpuc_inventory_is_own(home.data) && gpuc_os_append_file(gpuc_store.lock_file.data, "+", 1)) {
+        const intptr_t lock = gpuc_os_lock_file(gpuc_store.lock_file.data, true);
+        gpuc_store.was_restored = lock != -1;
+        if (lock != -1) gpuc_enforce_inventory(home.data);
+        gpuc_os_unlock_file(lock);
+    }
+    gpuc_text_free(&home);
 }
 
 int64_t gpuc_store_opening_time(void)
@@ -26337,16 +26486,6 @@ static int gpuc_latest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-/* Adds a folder's entries only if its path is a real one, so that a trim never follows a link. */
-static void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
-{
-    gpuc_text real = GPUC_ZEROED;
-    if (gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER && gpuc_os_real_path(folder, &real) &&
-        strcmp(real.data, folder) == 0)
-        gpuc_list_paths(folder, paths);
-    gpuc_text_free(&real);
-}
-
 static void gpuc_measure_stored_item(gpuc_stored_item *item, const char *path)
 {
     gpuc_add_word(&item->paths, path);
@@ -26390,6 +26529,8 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
             gpuc_os_remove_file(items[i].paths.items[k]);
         gpuc_names_free(&items[i].paths);
     }
+    gpuc_text_truncate(&folder, folder.size - strlen("/drivers"));
+    if (with_drivers) gpuc_take_inventory(folder.data);
     free(items);
     gpuc_names_free(&paths);
     gpuc_text_free(&folder);
@@ -26402,7 +26543,8 @@ static void gpuc_store_close(void)
     if (!gpuc_store_is_on()) return;
     gpuc_os_unlock_file(gpuc_store.lock);
     const char *lock_file = gpuc_store.lock_file.data;
-    const bool is_due = gpuc_os_stamp(lock_file).size >= (int64_t)strlen(gpuc_due_for_trim);
+    const bool is_due =
+        gpuc_store.was_restored || gpuc_os_stamp(lock_file).size >= (int64_t)strlen(gpuc_due_for_trim);
     const intptr_t lock = is_due ? gpuc_os_lock_file(lock_file, true) : -1;
     if (lock == -1) return;
     gpuc_store_trim(gpuc_store.limit, true);
@@ -29085,6 +29227,8 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
 /* ==== src/kernel/sources.h ==== */
 /* Turns a source, as a test declares it, into a built program. */
 
+/* Only a declarative test's source has both its code and its path. */
+GPUC_INTERNAL bool gpuc_is_declarative(const gpuc_source *source);
 /* Gets the source's code, reading its file if it has one. The code lasts until the next call. */
 GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
 
@@ -29262,12 +29406,6 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     gpuc_kernel *handle = kernel ? (gpuc_kernel *)kernel->test_handle : NULL;
     gpuc_leave();
     return handle;
-}
-
-/* Only a declarative test's source has both its code and its path. */
-static bool gpuc_is_declarative(const gpuc_source *source)
-{
-    return source && source->code && source->path;
 }
 
 void gpuc_impl_expect_build(const char *file, int line, const gpuc_source *source, const char *options)
@@ -30283,6 +30421,11 @@ void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call)
 /* ==== src/kernel/sources.c ==== */
 enum { GPUC_LARGEST_SOURCE = 256 << 20 };
 
+bool gpuc_is_declarative(const gpuc_source *source)
+{
+    return source && source->code && source->path;
+}
+
 /* A test may rewrite a file at any time, so it is found and read at each use. */
 static bool gpuc_read_source_file(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
 {
@@ -30312,7 +30455,9 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     *code = given;
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
     if (!source->code && !gpuc_language_of(source->path, &code->language))
-        return gpuc_stop(test, "%s must end in .cl, .cu, .cuh, .hip, .spv, .ptx, .cubin or .hsaco",
+        return gpuc_stop(test,
+                         "%s must end in .cl, .cu, .cuh, .hip, .spv, .ptx, .cubin or .hsaco; "
+                         "test a header through a file that includes it",
                          source->path);
     if ((source->path && !gpuc_read_source_file(test, source, code)) || !code->code) return false;
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
@@ -30336,11 +30481,38 @@ void gpuc_tell_notes(gpuc_running *test, gpuc_program *program)
     gpuc_text_free(&program->notes);
 }
 
+/* An -I folder that the working folder lacks is looked for as a source is. Returns the options with the paths
+ * that were found, or nothing if they stand as they are. */
+static gpuc_text gpuc_locate_include_folders(const gpuc_source *source, const char *options)
+{
+    gpuc_text located = GPUC_ZEROED;
+    gpuc_names words = GPUC_ZEROED;
+    bool is_changed = false;
+    if (!strstr(options, "-I") || gpuc_is_declarative(source) || gpuc_is_verbatim()) return located;
+    const bool is_readable = gpuc_parse_options(options, &words, NULL) == GPUC_OK;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *folder = gpuc_value_after(words.items[i], "-I");
+        gpuc_text found = gpuc_new_text("-I");
+        const bool is_found = folder && gpuc_os_path_kind(folder) == GPUC_PATH_MISSING &&
+                              gpuc_locate(source->file, folder, &found);
+        gpuc_put_option(&located, is_found ? found.data : words.items[i]);
+        is_changed |= is_found;
+        gpuc_text_free(&found);
+    }
+    if (!is_changed || !is_readable) gpuc_text_free(&located);
+    gpuc_names_free(&words);
+    return located;
+}
+
 gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source, const char *options)
 {
     gpuc_code code;
     if (!gpuc_load_source(test, source, &code)) return NULL;
-    gpuc_program *program = gpuc_get_program(test->queue->context, &code, options ? options : "");
+    if (!options) options = "";
+    gpuc_text located = gpuc_locate_include_folders(source, options);
+    gpuc_program *program =
+        gpuc_get_program(test->queue->context, &code, located.size ? located.data : options);
+    gpuc_text_free(&located);
     if (program) gpuc_tell_notes(test, program);
     if (!program || program->status != GPUC_ABSENT) return program;
     gpuc_skip(test, "%s", program->log);
@@ -39100,6 +39272,7 @@ static void gpuc_check_labelled(const gpuc_options *options, const gpuc_run *run
 
 bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
+    gpuc_store_examine();
     gpuc_list_backends(options, run, why);
     if (!gpuc_os_interruption()) {
         gpuc_check_library_flags(options, why);
@@ -40050,7 +40223,6 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     if (options->capture) gpuc_enable_recapture(options->capture, why);
     if (why->size) return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
-    if (run->devices.count) gpuc_store_warn_if_shared();
     gpuc_identify_build(options, run);
     gpuc_run_begin(run);
     gpuc_finish_unrunnable(options, hooks, run);

@@ -30,7 +30,8 @@ static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wa
         const size_t stem = strcspn(name.data, "<");
         if (stem == strcspn(wanted, "<") && strncmp(name.data, wanted, stem) == 0 &&
             namesakes++ < GPUC_CU_MOST_INSTANCES_LISTED) {
-            if (is_mangled) gpuc_text_printf(&name, " (%s)", symbol);
+            /* A symbol tells overloads apart, and a template needs its arguments first. */
+            if (is_mangled && (stem == name.size || wanted[stem])) gpuc_text_printf(&name, " (%s)", symbol);
         } else if (stem < name.size) {
             gpuc_text_truncate(&name, stem);
             gpuc_text_put(&name, "<...>");

@@ -76,6 +76,20 @@ static gpuc_status gpuc_cu_offline_options(const gpuc_cu_rtc *rtc, const gpuc_pr
     return status;
 }
 
+static void gpuc_cu_advise(const char *errors, gpuc_log *log)
+{
+    if (strstr(errors, "identifier \"cuda") || strstr(errors, "\"cudaDeviceProp\" has no member"))
+        log->print(log, "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
+                        "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
+    if (strstr(errors, "to \"cudaMemLocation\""))
+        log->print(log,
+                   "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
+                   "-DcudaMemAdvise(...)=cudaGetLastError()\n");
+    if (strstr(errors, "requires separate compilation mode")) log->print(log, "add the option -rdc=true\n");
+    if (strstr(errors, "multiple GPU code instances"))
+        log->print(log, "leave out -gencode, and gpucheck builds for each device that it tests\n");
+}
+
 static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
 {
     gpuc_tool_result result = GPUC_ZEROED;
@@ -91,16 +105,7 @@ static gpuc_status gpuc_cu_run_command(gpuc_names *command, gpuc_log *log)
         const char *main_file = strstr(errors, " in the compilation of \"/dev/null");
         if (main_file) gpuc_text_truncate(&result.errors, (size_t)(main_file - errors));
         gpuc_cu_print_errors(errors, log);
-        if (strstr(errors, "identifier \"cuda") || strstr(errors, "\"cudaDeviceProp\" has no member"))
-            log->print(log,
-                       "nvcc checks host code too; a name that the toolkit has dropped can be replaced, as "
-                       "by -DcudaThreadSynchronize=cudaDeviceSynchronize or -DclockRate=pciBusID\n");
-        if (strstr(errors, "to \"cudaMemLocation\""))
-            log->print(log,
-                       "nvcc checks host code too; a call that the toolkit has changed can be removed, as by "
-                       "-DcudaMemAdvise(...)=cudaGetLastError()\n");
-        if (strstr(errors, "requires separate compilation mode"))
-            log->print(log, "add the option -rdc=true\n");
+        gpuc_cu_advise(errors, log);
         const bool crashed = result.exit_code < 0 || strstr(errors, " due to signal") ||
                              strstr(errors, "PLEASE submit a bug report");
         if (crashed) log->print(log, "%s crashed\n", command->items[0]);

@@ -42,6 +42,15 @@ bool gpuc_split_options(const char *options, gpuc_names *words)
     return !quoted;
 }
 
+void gpuc_put_option(gpuc_text *options, const char *word)
+{
+    const char *quote = strpbrk(word, " \t\r\n\f\v") ? "\"" : "";
+    gpuc_text_printf(options, "%s%s", options->size ? " " : "", quote);
+    for (; *word; word++)
+        gpuc_text_printf(options, "%s%c", *word == '"' ? "\\" : "", *word);
+    gpuc_text_put(options, quote);
+}
+
 gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log)
 {
     gpuc_names given = GPUC_ZEROED;

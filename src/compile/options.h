@@ -8,11 +8,13 @@
 /* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
  * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Appends a word to options, so that the function above gives it back. */
+GPUC_INTERNAL void gpuc_put_option(gpuc_text *options, const char *word);
 /* Adds the user's build options, one to a word: the value of -D, -U or -I is joined on, so "-D X" becomes
  * "-DX". GPUC_REJECTED if a quote is left open. `log` may be NULL. */
 GPUC_INTERNAL gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log);
 /* "X=1" for the word "-DX=1" and the prefix "-D". NULL if the word has another prefix, or no value. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_value_after(const char *word, const char *prefix);
+GPUC_INTERNAL const char *gpuc_value_after(const char *word, const char *prefix);
 /* If the word is a -D or -U, appends the #define or #undef that does the same, and returns true. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_macro_line(gpuc_text *source, const char *word);
 /* The last of the words that start with `prefix`, or NULL. */

@@ -31,12 +31,6 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     return handle;
 }
 
-/* Only a declarative test's source has both its code and its path. */
-static bool gpuc_is_declarative(const gpuc_source *source)
-{
-    return source && source->code && source->path;
-}
-
 void gpuc_impl_expect_build(const char *file, int line, const gpuc_source *source, const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");

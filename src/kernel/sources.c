@@ -1,4 +1,5 @@
 #include "src/kernel/sources.h"
+#include "src/compile/options.h"
 #include "src/compile/workarounds.h"
 #include "src/os/file.h"
 
@@ -7,6 +8,11 @@
 #include <string.h>
 
 enum { GPUC_LARGEST_SOURCE = 256 << 20 };
+
+bool gpuc_is_declarative(const gpuc_source *source)
+{
+    return source && source->code && source->path;
+}
 
 /* A test may rewrite a file at any time, so it is found and read at each use. */
 static bool gpuc_read_source_file(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
@@ -37,7 +43,9 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     *code = given;
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
     if (!source->code && !gpuc_language_of(source->path, &code->language))
-        return gpuc_stop(test, "%s must end in .cl, .cu, .cuh, .hip, .spv, .ptx, .cubin or .hsaco",
+        return gpuc_stop(test,
+                         "%s must end in .cl, .cu, .cuh, .hip, .spv, .ptx, .cubin or .hsaco; "
+                         "test a header through a file that includes it",
                          source->path);
     if ((source->path && !gpuc_read_source_file(test, source, code)) || !code->code) return false;
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
@@ -61,11 +69,38 @@ void gpuc_tell_notes(gpuc_running *test, gpuc_program *program)
     gpuc_text_free(&program->notes);
 }
 
+/* An -I folder that the working folder lacks is looked for as a source is. Returns the options with the paths
+ * that were found, or nothing if they stand as they are. */
+static gpuc_text gpuc_locate_include_folders(const gpuc_source *source, const char *options)
+{
+    gpuc_text located = GPUC_ZEROED;
+    gpuc_names words = GPUC_ZEROED;
+    bool is_changed = false;
+    if (!strstr(options, "-I") || gpuc_is_declarative(source) || gpuc_is_verbatim()) return located;
+    const bool is_readable = gpuc_parse_options(options, &words, NULL) == GPUC_OK;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *folder = gpuc_value_after(words.items[i], "-I");
+        gpuc_text found = gpuc_new_text("-I");
+        const bool is_found = folder && gpuc_os_path_kind(folder) == GPUC_PATH_MISSING &&
+                              gpuc_locate(source->file, folder, &found);
+        gpuc_put_option(&located, is_found ? found.data : words.items[i]);
+        is_changed |= is_found;
+        gpuc_text_free(&found);
+    }
+    if (!is_changed || !is_readable) gpuc_text_free(&located);
+    gpuc_names_free(&words);
+    return located;
+}
+
 gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source, const char *options)
 {
     gpuc_code code;
     if (!gpuc_load_source(test, source, &code)) return NULL;
-    gpuc_program *program = gpuc_get_program(test->queue->context, &code, options ? options : "");
+    if (!options) options = "";
+    gpuc_text located = gpuc_locate_include_folders(source, options);
+    gpuc_program *program =
+        gpuc_get_program(test->queue->context, &code, located.size ? located.data : options);
+    gpuc_text_free(&located);
     if (program) gpuc_tell_notes(test, program);
     if (!program || program->status != GPUC_ABSENT) return program;
     gpuc_skip(test, "%s", program->log);

@@ -7,6 +7,8 @@
 #include "src/running/locate.h"
 #include "src/running/running.h"
 
+/* Only a declarative test's source has both its code and its path. */
+GPUC_INTERNAL bool gpuc_is_declarative(const gpuc_source *source);
 /* Gets the source's code, reading its file if it has one. The code lasts until the next call. */
 GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
 

@@ -159,7 +159,7 @@ class Files(InFolder):
                          "__global__ void twice(int) {}\n__global__ void twice(float) {}")
         done = self.describe("k.cu", "reduse")
         self.assertEqual(re.findall(r"reduce<[^>]*>", done.output), ["reduce<...>"], done.output)
-        self.assertEqual(len(re.findall(r"reduce<\d+>", self.describe("k.cu", "reduce").output)), 8)
+        self.assertEqual(len(re.findall(r"reduce<\d+>(?! \(_Z)", self.describe("k.cu", "reduce").output)), 8)
         self.assert_says(self.describe("k.cu", "twice"), 1, r"twice \(_Z5twicei\)", r"twice \(_Z5twicef\)")
 
     def test_host_code_for_an_older_toolkit_gets_advice_that_works(self) -> None:
@@ -181,6 +181,11 @@ class Files(InFolder):
         self.assert_says(self.describe("k.cu", "k", options="-rdc=true"), 1, "Undefined reference to .*elsewhere")
         self.put("k.cu", "#include <stdio.h>\n__global__ void k() {}")
         self.describe("k.cu", "k", options="-rdc=false").assert_passed()
+
+    def test_a_makefiles_list_of_targets_gets_advice(self) -> None:
+        self.put("k.cu", "__global__ void k() {}")
+        options = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90"
+        self.assert_says(self.describe("k.cu", "k", options=options), 1, "leave out -gencode")
 
     def test_options_stay_text(self) -> None:
         text = f"$(touch {self.at('ran')}), `touch {self.at('ran')}` \\\\ 'a'"

@@ -35,6 +35,16 @@ class SourceFiles(unittest.TestCase):
         self.assertEqual(done.code, 1, done.output)
         self.assertIn("pasting/pasted.h", done.output)
 
+    def test_an_include_folder_is_found_as_a_source_is(self) -> None:
+        test = TEST.replace('k, ""', r'k, "-I \"my lib/first\" -DTEXT=\"\\\"a b\\\"\" -Isecond"')
+        outer = folder_with(self, {"top/t.c": test, "top/k.cl": "#include <a.h>\n#include <b.h>\n",
+                                   "top/my lib/first/a.h": "typedef char has_text[sizeof TEXT == 4 ? 1 : -1];\n",
+                                   "top/second/a.h": OLD, "top/second/b.h": NEW, "other/second/b.h": OLD})
+        subprocess.run(["cc", f"-I{ROOT}", "-DGPUC_IMPLEMENTED", "t.c", implementation(), "-o", "t"], cwd=outer / "top",
+                       check=True)
+        run_in(outer, "top/t").assert_passed()
+        self.assertIn("the old file", run_in(outer / "other", "../top/t").output)
+
     def test_the_file_beside_the_c_file_wins_and_a_tie_fails(self) -> None:
         outer = folder_with(self, {"top/t.c": TEST, "top/k.cl": NEW, "top/build/k.cl": OLD})
         top = outer / "top"
