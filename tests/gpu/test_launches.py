@@ -16,4 +16,4 @@ class Launches(unittest.TestCase):
     def test_queues_and_printed_output(self) -> None:
         launches = compile_c("launches", sources_of("programs/launches"))
         done = run(launches, "--device=cuda:0", "--filter=queues.*:printed.*")
-        self.assertEqual(done.counts(), Counts(passed=5, failed=6), done.output)
+        self.assertEqual(done.counts(), Counts(passed=6, failed=7), done.output)
