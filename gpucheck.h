@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4262011070 2250032"
+#define GPUC_CODE_SUM "718311500 2250182"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -25463,8 +25463,8 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
 
 /* Whether the list was written in this very folder, and was not copied there. */
 GPUC_INTERNAL bool gpuc_inventory_is_own(const char *home);
-/* These two need the drivers' folder to be out of use. The first replaces all lists. */
-GPUC_INTERNAL void gpuc_take_inventory(const char *home);
+/* These two need the drivers' folder to be out of use. The first replaces all lists by one of those files. */
+GPUC_INTERNAL void gpuc_take_inventory(const char *home, const gpuc_names *files);
 /* Removes each file that no list has at its present size. Folders that were joined have several lists. */
 GPUC_INTERNAL void gpuc_enforce_inventory(const char *home);
 
@@ -25505,12 +25505,12 @@ static uint64_t gpuc_inventory_mark(const char *home, const char *path)
     return gpuc_hash_string((uint64_t)gpuc_os_stamp(path).size, path + strlen(home));
 }
 
-void gpuc_take_inventory(const char *home)
+void gpuc_take_inventory(const char *home, const gpuc_names *files)
 {
-    gpuc_names lists = gpuc_list_below(home, "inventories"), files = gpuc_list_below(home, "drivers");
+    gpuc_names lists = gpuc_list_below(home, "inventories");
     gpuc_text marks = GPUC_ZEROED, anchor = gpuc_new_text(GPUC_ANCHOR, home);
-    for (size_t i = 0; i < files.count; i++) {
-        const uint64_t mark = gpuc_inventory_mark(home, files.items[i]);
+    for (size_t i = 0; i < files->count; i++) {
+        const uint64_t mark = gpuc_inventory_mark(home, files->items[i]);
         gpuc_text_append(&marks, &mark, sizeof mark);
     }
     for (size_t i = 1; i < lists.count; i++)
@@ -25521,7 +25521,6 @@ void gpuc_take_inventory(const char *home)
     gpuc_text_free(&path);
     gpuc_text_free(&anchor);
     gpuc_text_free(&marks);
-    gpuc_names_free(&files);
     gpuc_names_free(&lists);
 }
 
@@ -26509,7 +26508,7 @@ static bool gpuc_is_entry_name(const char *name)
 /* Removes what was used longest ago, until at most `kept` bytes are left. */
 static void gpuc_store_trim(uint64_t kept, bool with_drivers)
 {
-    gpuc_names paths = GPUC_ZEROED;
+    gpuc_names paths = GPUC_ZEROED, left = GPUC_ZEROED;
     gpuc_text folder = GPUC_ZEROED;
     if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
     gpuc_list_paths(folder.data, &paths);
@@ -26525,13 +26524,17 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
     uint64_t total = 0;
     for (size_t i = 0; i < paths.count; i++) {
         total += items[i].bytes;
-        for (size_t k = items[i].paths.count; total > kept && k-- > 0;)
-            gpuc_os_remove_file(items[i].paths.items[k]);
+        for (size_t k = items[i].paths.count; k-- > 0;)
+            if (total > kept)
+                gpuc_os_remove_file(items[i].paths.items[k]);
+            else
+                gpuc_add_word(&left, items[i].paths.items[k]);
         gpuc_names_free(&items[i].paths);
     }
     gpuc_text_truncate(&folder, folder.size - strlen("/drivers"));
-    if (with_drivers) gpuc_take_inventory(folder.data);
+    if (with_drivers) gpuc_take_inventory(folder.data, &left);
     free(items);
+    gpuc_names_free(&left);
     gpuc_names_free(&paths);
     gpuc_text_free(&folder);
 }

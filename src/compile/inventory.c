@@ -42,12 +42,12 @@ static uint64_t gpuc_inventory_mark(const char *home, const char *path)
     return gpuc_hash_string((uint64_t)gpuc_os_stamp(path).size, path + strlen(home));
 }
 
-void gpuc_take_inventory(const char *home)
+void gpuc_take_inventory(const char *home, const gpuc_names *files)
 {
-    gpuc_names lists = gpuc_list_below(home, "inventories"), files = gpuc_list_below(home, "drivers");
+    gpuc_names lists = gpuc_list_below(home, "inventories");
     gpuc_text marks = GPUC_ZEROED, anchor = gpuc_new_text(GPUC_ANCHOR, home);
-    for (size_t i = 0; i < files.count; i++) {
-        const uint64_t mark = gpuc_inventory_mark(home, files.items[i]);
+    for (size_t i = 0; i < files->count; i++) {
+        const uint64_t mark = gpuc_inventory_mark(home, files->items[i]);
         gpuc_text_append(&marks, &mark, sizeof mark);
     }
     for (size_t i = 1; i < lists.count; i++)
@@ -58,7 +58,6 @@ void gpuc_take_inventory(const char *home)
     gpuc_text_free(&path);
     gpuc_text_free(&anchor);
     gpuc_text_free(&marks);
-    gpuc_names_free(&files);
     gpuc_names_free(&lists);
 }
 

@@ -137,7 +137,7 @@ static bool gpuc_is_entry_name(const char *name)
 /* Removes what was used longest ago, until at most `kept` bytes are left. */
 static void gpuc_store_trim(uint64_t kept, bool with_drivers)
 {
-    gpuc_names paths = GPUC_ZEROED;
+    gpuc_names paths = GPUC_ZEROED, left = GPUC_ZEROED;
     gpuc_text folder = GPUC_ZEROED;
     if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
     gpuc_list_paths(folder.data, &paths);
@@ -153,13 +153,17 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
     uint64_t total = 0;
     for (size_t i = 0; i < paths.count; i++) {
         total += items[i].bytes;
-        for (size_t k = items[i].paths.count; total > kept && k-- > 0;)
-            gpuc_os_remove_file(items[i].paths.items[k]);
+        for (size_t k = items[i].paths.count; k-- > 0;)
+            if (total > kept)
+                gpuc_os_remove_file(items[i].paths.items[k]);
+            else
+                gpuc_add_word(&left, items[i].paths.items[k]);
         gpuc_names_free(&items[i].paths);
     }
     gpuc_text_truncate(&folder, folder.size - strlen("/drivers"));
-    if (with_drivers) gpuc_take_inventory(folder.data);
+    if (with_drivers) gpuc_take_inventory(folder.data, &left);
     free(items);
+    gpuc_names_free(&left);
     gpuc_names_free(&paths);
     gpuc_text_free(&folder);
 }
