@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "718311500 2250182"
+#define GPUC_CODE_SUM "1968758975 2250174"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -25261,8 +25261,7 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *code = pinned_code;
         *options = pinned_options;
     }
-    if (!sound)
-        log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
+    if (!sound) log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
     sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);

@@ -289,8 +289,7 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *code = pinned_code;
         *options = pinned_options;
     }
-    if (!sound)
-        log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
+    if (!sound) log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
     sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
