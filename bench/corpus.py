@@ -95,6 +95,8 @@ def run_tester(piglit: Path, device: Device, files: Sequence[Path], variables: V
         done = subprocess.run([piglit / "bin" / "cl-program-tester", file], capture_output=True,
                               env=variables | {"LD_LIBRARY_PATH": search})
         found = re.search(rb'PIGLIT: \{"result": "(\w+)"', done.stdout)
+        if done.returncode == 127:  # it lacks a library
+            sys.exit(done.stderr.decode())
         return found[1].decode() if found else "crash"
 
     with ThreadPoolExecutor(8 if device.is_gpu else len(os.sched_getaffinity(0))) as pool:

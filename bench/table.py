@@ -209,16 +209,16 @@ def large() -> None:
 
 def growth() -> None:
     """Whole runs, by default. Ten times the job must take at most about ten times as long."""
-    program = link("growth", ROOT / "bench/growth.c")
+    program, runs = link("growth", ROOT / "bench/growth.c"), 2 if GPU else 3
     for name in call([program, "--list"]).split():
         command: Command = [program, DEVICE, "--jobs=1", f"--filter={name}"]
-        usual, tenfold = least([partial(seconds, command, SCALE=scale) for scale in ("1", "10")], 3)
+        usual, tenfold = least([partial(seconds, command, SCALE=scale) for scale in ("1", "10")], runs)
         row(f"{name}, ten times over", tenfold, "its usual size", usual)
     program = link("small", *SMALL)
     for count in 0, 2000:
         (OUT / f"skips{count}").write_text("".join(f"scale_{number}[05]$\n" for number in range(count)) + "scale_[1-9]\n")
     one, many = least([partial(seconds, [program, DEVICE, f"--skips={OUT}/skips{count}"], ROUNDS="100000")
-                       for count in (0, 2000)], 3)
+                       for count in (0, 2000)], runs)
     row("skipping 100,000 tests by 2,000 patterns", many, "by one", one)
 
 
