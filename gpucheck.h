@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1968758975 2250174"
+#define GPUC_CODE_SUM "3650655076 2250907"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12136,9 +12136,8 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_source_with_paths(gpuc_text *
                                                                      const gpuc_program_desc *desc);
 
 /* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
- * holds another file of an included name, or if a name has ../ in it, this copies each header to an alias,
- * and rewrites `code`, `options` and the copies to name the aliases. False, with the reason, if that cannot
- * be done. */
+ * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
+ * and the copies to name the aliases. False, with the reason, if that cannot be done. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code,
                                                            gpuc_text *options, gpuc_aliases *copies,
                                                            gpuc_log *log);
@@ -18495,7 +18494,7 @@ gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, 
     if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
     if (!gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log)) return GPUC_BROKEN;
     if (source->headers.count)
-        gpuc_work_around("gave the driver copies of headers, since it looks in other folders first");
+        gpuc_work_around("gave the driver copies of headers, since it looks in the working folder first");
     return GPUC_OK;
 }
 
@@ -24861,7 +24860,9 @@ static gpuc_text gpuc_mangled_type(gpuc_mangled *symbol)
 
 bool gpuc_demangle(const char *text, gpuc_text *name, gpuc_text *types)
 {
-    gpuc_mangled symbol = {text, false, 0, GPUC_ZEROED};
+    /* In relocatable code, nvcc puts the file's mark before the symbol of a static function. */
+    const char *inner = gpuc_starts_with(text, "__nv_static_") ? strstr(text, "__Z") : NULL;
+    gpuc_mangled symbol = {inner ? inner + 1 : text, false, 0, GPUC_ZEROED};
     gpuc_text plain = GPUC_ZEROED, list = GPUC_ZEROED;
     gpuc_names arguments = GPUC_ZEROED;
     gpuc_mangled_require(&symbol, gpuc_mangled_skip(&symbol, "_Z"));
@@ -24994,7 +24995,7 @@ typedef struct {
     bool pastes;      /* a macro may build such a name from parts */
     bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
     bool has_parts;   /* a word with a dot is no header's name, or may hold a macro's parameter */
-    bool is_shadowed; /* a driver could find another file for an included name */
+    bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
 
 static bool gpuc_is_header_name(const char *name)
@@ -25037,11 +25038,8 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
     const bool found =
         (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
-    /* A driver may first look beside its own copy of the source, from where ../ could lead anywhere. */
-    const bool climbs = (!folder || is_guess) && strstr(name, "../");
-    const bool is_shadowed =
-        (found || !is_guess) &&
-        (climbs || (gpuc_find_header(".", name, &here) && strcmp(here.data, gpuc_text_string(&meant)) != 0));
+    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
+                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
@@ -25241,7 +25239,7 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies, gpuc_log *log)
 {
-    if (gpuc_is_verbatim()) return true;
+    if (!desc->folder || gpuc_is_verbatim()) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;
     for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {
@@ -25261,7 +25259,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *code = pinned_code;
         *options = pinned_options;
     }
-    if (!sound) log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
+    if (!sound)
+        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
     sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
@@ -26385,6 +26384,9 @@ enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32, GPUC_DISK_B
  * and each compile all of these. */
 static const char gpuc_due_for_trim[] = "++++++++++++++++++++++++++++++++";
 
+/* PoCL compiles a copy of the source here. It lies deep, so that its #include "../a.h" finds nothing. */
+#define GPUC_DRIVER_FOLDER "/drivers/_/_/_/_/_/_/_/_"
+
 static struct {
     gpuc_text folder; /* empty if the cache is off */
     int64_t opened;
@@ -26404,7 +26406,7 @@ void gpuc_store_open(const gpuc_cache_desc *desc)
     gpuc_text_truncate(&gpuc_store.drivers, 0);
     gpuc_text_truncate(&gpuc_store.lock_file, 0);
     if (!desc->is_off && gpuc_os_cache_dir_path(desc->folder, &gpuc_store.folder)) {
-        gpuc_text_printf(&gpuc_store.drivers, "%s/drivers", gpuc_store.folder.data);
+        gpuc_text_printf(&gpuc_store.drivers, "%s" GPUC_DRIVER_FOLDER, gpuc_store.folder.data);
         gpuc_text_printf(&gpuc_store.lock_file, "%s/drivers.lock", gpuc_store.folder.data);
     }
     if (!gpuc_store.opened) {
@@ -26512,7 +26514,7 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
     if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
     gpuc_list_paths(folder.data, &paths);
     const size_t own_count = paths.count;
-    gpuc_text_put(&folder, "/drivers");
+    gpuc_text_put(&folder, GPUC_DRIVER_FOLDER);
     if (with_drivers) gpuc_list_real_folder(folder.data, &paths);
 
     gpuc_stored_item *items = GPUC_NEW(gpuc_stored_item, paths.count + 1);
@@ -26530,7 +26532,7 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
                 gpuc_add_word(&left, items[i].paths.items[k]);
         gpuc_names_free(&items[i].paths);
     }
-    gpuc_text_truncate(&folder, folder.size - strlen("/drivers"));
+    gpuc_text_truncate(&folder, folder.size - strlen(GPUC_DRIVER_FOLDER));
     if (with_drivers) gpuc_take_inventory(folder.data, &left);
     free(items);
     gpuc_names_free(&left);
@@ -30483,8 +30485,22 @@ void gpuc_tell_notes(gpuc_running *test, gpuc_program *program)
     gpuc_text_free(&program->notes);
 }
 
-/* An -I folder that the working folder lacks is looked for as a source is. Returns the options with the paths
- * that were found, or nothing if they stand as they are. */
+/* Appends the folder's path, if the working folder lacks it and the C file's folder has it. */
+static bool gpuc_find_beside_c_file(const gpuc_source *source, const char *folder, gpuc_text *found)
+{
+    gpuc_text path = GPUC_ZEROED;
+    bool is_there = !gpuc_path_is_absolute(folder) && gpuc_os_path_kind(folder) == GPUC_PATH_MISSING &&
+                    source->file && gpuc_locate(source->file, gpuc_path_name(source->file), &path);
+    if (is_there) {
+        gpuc_cut_to_folder(&path);
+        gpuc_text_printf(&path, "/%s", folder);
+        is_there = gpuc_os_real_path(path.data, found);
+    }
+    gpuc_text_free(&path);
+    return is_there;
+}
+
+/* Returns the options with such -I folders replaced, or nothing if they stand as they are. */
 static gpuc_text gpuc_locate_include_folders(const gpuc_source *source, const char *options)
 {
     gpuc_text located = GPUC_ZEROED;
@@ -30495,8 +30511,7 @@ static gpuc_text gpuc_locate_include_folders(const gpuc_source *source, const ch
     for (size_t i = 0; i < words.count; i++) {
         const char *folder = gpuc_value_after(words.items[i], "-I");
         gpuc_text found = gpuc_new_text("-I");
-        const bool is_found = folder && gpuc_os_path_kind(folder) == GPUC_PATH_MISSING &&
-                              gpuc_locate(source->file, folder, &found);
+        const bool is_found = folder && gpuc_find_beside_c_file(source, folder, &found);
         gpuc_put_option(&located, is_found ? found.data : words.items[i]);
         is_changed |= is_found;
         gpuc_text_free(&found);

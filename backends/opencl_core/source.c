@@ -68,7 +68,7 @@ gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, 
     if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
     if (!gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log)) return GPUC_BROKEN;
     if (source->headers.count)
-        gpuc_work_around("gave the driver copies of headers, since it looks in other folders first");
+        gpuc_work_around("gave the driver copies of headers, since it looks in the working folder first");
     return GPUC_OK;
 }
 

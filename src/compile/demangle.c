@@ -208,7 +208,9 @@ static gpuc_text gpuc_mangled_type(gpuc_mangled *symbol)
 
 bool gpuc_demangle(const char *text, gpuc_text *name, gpuc_text *types)
 {
-    gpuc_mangled symbol = {text, false, 0, GPUC_ZEROED};
+    /* In relocatable code, nvcc puts the file's mark before the symbol of a static function. */
+    const char *inner = gpuc_starts_with(text, "__nv_static_") ? strstr(text, "__Z") : NULL;
+    gpuc_mangled symbol = {inner ? inner + 1 : text, false, 0, GPUC_ZEROED};
     gpuc_text plain = GPUC_ZEROED, list = GPUC_ZEROED;
     gpuc_names arguments = GPUC_ZEROED;
     gpuc_mangled_require(&symbol, gpuc_mangled_skip(&symbol, "_Z"));

@@ -22,7 +22,7 @@ typedef struct {
     bool pastes;      /* a macro may build such a name from parts */
     bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
     bool has_parts;   /* a word with a dot is no header's name, or may hold a macro's parameter */
-    bool is_shadowed; /* a driver could find another file for an included name */
+    bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
 
 static bool gpuc_is_header_name(const char *name)
@@ -65,11 +65,8 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
     const bool found =
         (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
-    /* A driver may first look beside its own copy of the source, from where ../ could lead anywhere. */
-    const bool climbs = (!folder || is_guess) && strstr(name, "../");
-    const bool is_shadowed =
-        (found || !is_guess) &&
-        (climbs || (gpuc_find_header(".", name, &here) && strcmp(here.data, gpuc_text_string(&meant)) != 0));
+    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
+                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
@@ -269,7 +266,7 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies, gpuc_log *log)
 {
-    if (gpuc_is_verbatim()) return true;
+    if (!desc->folder || gpuc_is_verbatim()) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;
     for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {
@@ -289,7 +286,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *code = pinned_code;
         *options = pinned_options;
     }
-    if (!sound) log->print(log, "cannot copy a header that another file could hide: %s\n", strerror(errno));
+    if (!sound)
+        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
     sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);

@@ -28,9 +28,8 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_source_with_paths(gpuc_text *
                                                                      const gpuc_program_desc *desc);
 
 /* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
- * holds another file of an included name, or if a name has ../ in it, this copies each header to an alias,
- * and rewrites `code`, `options` and the copies to name the aliases. False, with the reason, if that cannot
- * be done. */
+ * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
+ * and the copies to name the aliases. False, with the reason, if that cannot be done. */
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code,
                                                            gpuc_text *options, gpuc_aliases *copies,
                                                            gpuc_log *log);

@@ -15,6 +15,9 @@ enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32, GPUC_DISK_B
  * and each compile all of these. */
 static const char gpuc_due_for_trim[] = "++++++++++++++++++++++++++++++++";
 
+/* PoCL compiles a copy of the source here. It lies deep, so that its #include "../a.h" finds nothing. */
+#define GPUC_DRIVER_FOLDER "/drivers/_/_/_/_/_/_/_/_"
+
 static struct {
     gpuc_text folder; /* empty if the cache is off */
     int64_t opened;
@@ -34,7 +37,7 @@ void gpuc_store_open(const gpuc_cache_desc *desc)
     gpuc_text_truncate(&gpuc_store.drivers, 0);
     gpuc_text_truncate(&gpuc_store.lock_file, 0);
     if (!desc->is_off && gpuc_os_cache_dir_path(desc->folder, &gpuc_store.folder)) {
-        gpuc_text_printf(&gpuc_store.drivers, "%s/drivers", gpuc_store.folder.data);
+        gpuc_text_printf(&gpuc_store.drivers, "%s" GPUC_DRIVER_FOLDER, gpuc_store.folder.data);
         gpuc_text_printf(&gpuc_store.lock_file, "%s/drivers.lock", gpuc_store.folder.data);
     }
     if (!gpuc_store.opened) {
@@ -142,7 +145,7 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
     if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
     gpuc_list_paths(folder.data, &paths);
     const size_t own_count = paths.count;
-    gpuc_text_put(&folder, "/drivers");
+    gpuc_text_put(&folder, GPUC_DRIVER_FOLDER);
     if (with_drivers) gpuc_list_real_folder(folder.data, &paths);
 
     gpuc_stored_item *items = GPUC_NEW(gpuc_stored_item, paths.count + 1);
@@ -160,7 +163,7 @@ static void gpuc_store_trim(uint64_t kept, bool with_drivers)
                 gpuc_add_word(&left, items[i].paths.items[k]);
         gpuc_names_free(&items[i].paths);
     }
-    gpuc_text_truncate(&folder, folder.size - strlen("/drivers"));
+    gpuc_text_truncate(&folder, folder.size - strlen(GPUC_DRIVER_FOLDER));
     if (with_drivers) gpuc_take_inventory(folder.data, &left);
     free(items);
     gpuc_names_free(&left);

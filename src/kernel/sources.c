@@ -69,8 +69,22 @@ void gpuc_tell_notes(gpuc_running *test, gpuc_program *program)
     gpuc_text_free(&program->notes);
 }
 
-/* An -I folder that the working folder lacks is looked for as a source is. Returns the options with the paths
- * that were found, or nothing if they stand as they are. */
+/* Appends the folder's path, if the working folder lacks it and the C file's folder has it. */
+static bool gpuc_find_beside_c_file(const gpuc_source *source, const char *folder, gpuc_text *found)
+{
+    gpuc_text path = GPUC_ZEROED;
+    bool is_there = !gpuc_path_is_absolute(folder) && gpuc_os_path_kind(folder) == GPUC_PATH_MISSING &&
+                    source->file && gpuc_locate(source->file, gpuc_path_name(source->file), &path);
+    if (is_there) {
+        gpuc_cut_to_folder(&path);
+        gpuc_text_printf(&path, "/%s", folder);
+        is_there = gpuc_os_real_path(path.data, found);
+    }
+    gpuc_text_free(&path);
+    return is_there;
+}
+
+/* Returns the options with such -I folders replaced, or nothing if they stand as they are. */
 static gpuc_text gpuc_locate_include_folders(const gpuc_source *source, const char *options)
 {
     gpuc_text located = GPUC_ZEROED;
@@ -81,8 +95,7 @@ static gpuc_text gpuc_locate_include_folders(const gpuc_source *source, const ch
     for (size_t i = 0; i < words.count; i++) {
         const char *folder = gpuc_value_after(words.items[i], "-I");
         gpuc_text found = gpuc_new_text("-I");
-        const bool is_found = folder && gpuc_os_path_kind(folder) == GPUC_PATH_MISSING &&
-                              gpuc_locate(source->file, folder, &found);
+        const bool is_found = folder && gpuc_find_beside_c_file(source, folder, &found);
         gpuc_put_option(&located, is_found ? found.data : words.items[i]);
         is_changed |= is_found;
         gpuc_text_free(&found);

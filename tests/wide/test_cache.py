@@ -23,7 +23,7 @@ class OpenCl(unittest.TestCase):
                 project.env = project.env | {"XDG_CACHE_HOME": str(home)}
                 project.expect(1, "miss")
                 self.assertEqual([path for path in home.rglob("*") if path.is_file()], [])
-                drivers = next(project.cache.glob("*/drivers"))
+                drivers = next(project.cache.glob("*/drivers" + "/_" * 8))
                 self.assertTrue(any(drivers.iterdir()) or name == "rusticl")  # Mesa's index alone is over the limit
                 project.write("precious/file", "")
                 (drivers / "old").mkdir()

@@ -31,8 +31,7 @@ class Keys(unittest.TestCase):
             project.write("value.h", "#define VALUE 2")
             project.write("k/1/2/3/.keep", "")
             project.write_kernel(head, "-I k/1/2/3")
-            if head.startswith("#include"):
-                self.assertIn("file not found", project.run().output)
+            self.assertIn("file not found", project.run().output)
             project.write("k/value.h", "#define VALUE 1")
             project.run().assert_passed()
 

@@ -171,7 +171,7 @@ class Files(InFolder):
             self.describe("k.cu", "k", options=" ".join(re.findall(r"-D\S+=\S+", output))).assert_passed()
 
     def test_a_kernel_that_launches_another_is_linked(self) -> None:
-        nested = "__global__ void child() {}\n__global__ void k(int *) { child<<<1, 1>>>(); }"
+        nested = "__global__ void child() {}\nstatic __global__ void k(int *) { child<<<1, 1>>>(); }"
         for head in ("", "#include <stdio.h>\n"):
             self.put("k.cu", head + nested)
             self.assert_says(self.describe("k.cu", "k"), 1, "add the option -rdc=true")

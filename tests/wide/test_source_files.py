@@ -35,7 +35,7 @@ class SourceFiles(unittest.TestCase):
         self.assertEqual(done.code, 1, done.output)
         self.assertIn("pasting/pasted.h", done.output)
 
-    def test_an_include_folder_is_found_as_a_source_is(self) -> None:
+    def test_an_include_folder_may_start_at_the_c_file(self) -> None:
         test = TEST.replace('k, ""', r'k, "-I \"my lib/first\" -DTEXT=\"\\\"a b\\\"\" -Isecond"')
         outer = folder_with(self, {"top/t.c": test, "top/k.cl": "#include <a.h>\n#include <b.h>\n",
                                    "top/my lib/first/a.h": "typedef char has_text[sizeof TEXT == 4 ? 1 : -1];\n",
@@ -44,6 +44,8 @@ class SourceFiles(unittest.TestCase):
                        check=True)
         run_in(outer, "top/t").assert_passed()
         self.assertIn("the old file", run_in(outer / "other", "../top/t").output)
+        shutil.move(outer / "top/second", outer)
+        self.assertIn("'b.h' file not found", run_in(outer / "top", "./t").output)
 
     def test_the_file_beside_the_c_file_wins_and_a_tie_fails(self) -> None:
         outer = folder_with(self, {"top/t.c": TEST, "top/k.cl": NEW, "top/build/k.cl": OLD})

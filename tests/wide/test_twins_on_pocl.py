@@ -30,7 +30,7 @@ class Twins(unittest.TestCase):
         cache = Path(self.enterContext(tempfile.TemporaryDirectory()))
         run(program("tests/programs/twins.c"), "--filter=right.arguments*", "--jobs=1",
             f"--cache-dir={cache}").assert_passed()
-        self.assertEqual(len(list(cache.glob("*/drivers/*/*/swap"))), 2)  # PoCL has such a folder for each build
+        self.assertEqual(len(list(cache.rglob("swap"))), 2)  # PoCL has such a folder for each build
 
     def test_other_modes_build_none(self) -> None:
         for flag, builds in [("--jobs=1", 2), ("--quick", 1), ("--verbatim", 1)]:

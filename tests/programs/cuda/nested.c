@@ -4,7 +4,7 @@
 
 GPUC_SOURCE_CUDA(nested,
                  "__global__ void child(int *row, int first) { row[threadIdx.x] = first + threadIdx.x; }\n"
-                 "__global__ void parent(int *rows, int columns) {\n"
+                 "static __global__ void parent(int *rows, int columns) {\n"
                  "    child<<<1, columns>>>(rows + 32 * threadIdx.x, 32 * threadIdx.x);\n"
                  "}\n");
 
