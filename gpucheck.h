@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3650655076 2250907"
+#define GPUC_CODE_SUM "1781747275 2252152"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -24986,16 +24986,18 @@ enum { GPUC_LARGEST_HEADER = 256 << 20 };
 
 typedef struct {
     gpuc_names folders;   /* in the order of the search */
-    gpuc_names files;     /* real paths */
+    gpuc_names files;     /* in their real folders */
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
-    bool takes_all;   /* every folder's file of a name counts, and not only the first */
-    bool gives_paths; /* a name that is found beside the including file is replaced by its path */
-    bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
-    bool pastes;      /* a macro may build such a name from parts */
-    bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
-    bool has_parts;   /* a word with a dot is no header's name, or may hold a macro's parameter */
-    bool is_shadowed; /* the working folder holds another file of an included name */
+    size_t macro_includes; /* how many have been passed */
+    const char *stranded;  /* a copied header that has one, and does not lie beside the source */
+    bool takes_all;        /* every folder's file of a name counts, and not only the first */
+    bool gives_paths;      /* a name that is found beside the including file is replaced by its path */
+    bool by_macro;         /* a macro names some header, so any word in a #define may be a file's name */
+    bool pastes;           /* a macro may build such a name from parts */
+    bool stringifies;      /* a macro holds #, which builds a name from parts only if `has_parts` */
+    bool has_parts;        /* a word with a dot is no header's name, or may hold a macro's parameter */
+    bool is_shadowed;      /* the working folder holds another file of an included name */
 } gpuc_header_walk;
 
 static bool gpuc_is_header_name(const char *name)
@@ -25004,13 +25006,25 @@ static bool gpuc_is_header_name(const char *name)
     return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
 }
 
-/* Appends the real path of the header, if the folder has it. */
+/* Appends the header's path, if the folder has it. Links are resolved up to the file itself, since compilers
+ * look beside a link, and not beside its target, for what it includes. */
 static bool gpuc_find_header(const char *folder, const char *name, gpuc_text *real)
 {
-    char *path = gpuc_path_in(folder, name);
-    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, real);
+    char *path = gpuc_path_in(folder, name), *parent = gpuc_path_folder(path);
+    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(parent, real);
+    if (found) gpuc_text_printf(real, "/%s", gpuc_path_name(path));
+    free(parent);
     free(path);
     return found;
+}
+
+static bool gpuc_lies_in(const char *folder, const char *header)
+{
+    gpuc_text path = GPUC_ZEROED;
+    const bool is_there =
+        gpuc_find_header(folder, gpuc_path_name(header), &path) && strcmp(path.data, header) == 0;
+    gpuc_text_free(&path);
+    return is_there;
 }
 
 static bool gpuc_search_header(const gpuc_header_walk *walk, const char *name, gpuc_text *real)
@@ -25103,7 +25117,8 @@ static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const cha
             at += strlen(name);
             free(name);
         } else {
-            walk->by_macro |= includes && !is_query;
+            walk->macro_includes += includes && !is_query;
+            walk->by_macro = walk->macro_includes > 0;
             at = gpuc_follow_words(walk, at, folder, out);
         }
         text = at;
@@ -25121,7 +25136,11 @@ static bool gpuc_follow_files(gpuc_header_walk *walk)
         gpuc_digest_add(&walk->digest, text.data, text.size);
         char *folder = gpuc_path_folder(walk->files.items[i]);
         const bool has_copy = walk->copies && i < walk->copies->count;
+        const size_t macro_includes = walk->macro_includes;
         gpuc_follow_text(walk, gpuc_text_string(&text), folder, has_copy ? &out : NULL);
+        if (has_copy && walk->macro_includes > macro_includes &&
+            !gpuc_lies_in(walk->folders.items[0], walk->files.items[i]))
+            walk->stranded = walk->files.items[i];
         if (has_copy) written = gpuc_os_append_file(walk->copies->items[i].alias.path, out.data, out.size);
         free(folder);
         gpuc_text_free(&text);
@@ -25261,7 +25280,12 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
     }
     if (!sound)
         log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
-    sound = sound && gpuc_check_unnamed_headers(&walk, log);
+    if (walk.stranded)
+        log->print(
+            log,
+            "%s names a header by a macro, and the working folder hides one of yours: run from another\n",
+            walk.stranded);
+    sound = sound && !walk.stranded && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
     return sound;

@@ -82,20 +82,27 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
                        "a b/continued.cl": "#define TEXT(x) #x\n#define NAME(near) \\\nTEXT(near.h)\n#include NAME(wrong)\n",
                        "a b/wrong.cl": '#include "wrong.h"\n', "a b/wrong.h": "\nno_such_type x(void);\n", "wrong.h": "",
                        "a b/absent.cl": '#include "absent.h"\n', "absent.h": "#define NEAR 1\n#define FAR 2\n" + kernel,
+                       "a b/linked.cl": '#include "inner/link.h"\n#include <far.h>\n' + kernel,
+                       "a b/target.h": '#include "beside.h"\n', "a b/beside.h": "#define NEAR 10\n",
+                       "a b/inner/beside.h": "#define NEAR 1\n",
+                       "a b/deep.cl": '#define NAME "beside.h"\n#include "inner/named.h"\n#include <far.h>\n' + kernel,
+                       "a b/inner/named.h": "#include NAME\n",
                        "a b/near.h": "#define NEAR 1\n", "near.h": "#define NEAR 10\n",
                        "more/far.h": "#define FAR 2\n", "far.h": "#define FAR 20\n"}.items():
         (top / name).parent.mkdir(exist_ok=True)
         (top / name).write_text(text)
+    (top / "a b/inner/link.h").symlink_to("../target.h")
 
     def run_with(source: str) -> Run:
         return run(program("tests/programs/opencl_features.c"), "--device=opencl", "--filter=includes.*", cwd=top,
                    env=OPENCL[runtime] | {"KERNEL_FILE": str(top / "a b" / source),
                                           "KERNEL_OPTIONS": "-I more -DFAR_H=<far.h>"})
 
-    for source in ("plain.cl", "macro.cl", "nested.cl", "spelled.cl"):
+    for source in ("plain.cl", "macro.cl", "nested.cl", "spelled.cl", "linked.cl"):
         run_with(source).assert_passed()
     for source in ("angled.cl", "continued.cl"):
         test.assertIn("would take the working folder's", run_with(source).output)
+    test.assertIn("inner/named.h names a header by a macro", run_with("deep.cl").output)
     test.assertIn(f"{top}/a b/wrong.h:2", run_with("wrong.cl").output)
     test.assertIn("absent.h' file not found", run_with("absent.cl").output)
 
