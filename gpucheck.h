@@ -2160,7 +2160,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1781747275 2252152"
+#define GPUC_CODE_SUM "142184739 2252768"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8840,7 +8840,7 @@ GPUC_INTERNAL const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend
 /* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
  * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
-/* Appends a word to options, so that the function above gives it back. */
+/* Appends a word to options, quoted so that gpuc_split_options gives it back. */
 GPUC_INTERNAL void gpuc_put_option(gpuc_text *options, const char *word);
 /* Adds the user's build options, one to a word: the value of -D, -U or -I is joined on, so "-D X" becomes
  * "-DX". GPUC_REJECTED if a quote is left open. `log` may be NULL. */
@@ -12321,6 +12321,9 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
 GPUC_INTERNAL char *gpuc_path_in(const char *folder, const char *name);
 /* All of a path but its last component, or "." if there is no more. */
 GPUC_INTERNAL char *gpuc_path_folder(const char *path);
+/* Appends the path with every link resolved but its last component. Compilers look beside a link, and not
+ * beside its target, for what it includes. */
+GPUC_INTERNAL bool gpuc_resolve_folder_of(const char *path, gpuc_text *resolved);
 /* Adds the paths of the folder's entries. False if it is no folder, or cannot be read. */
 GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
 /* The same, but only if the folder's path is a real one, so that what removes files never follows a link. */
@@ -24989,7 +24992,7 @@ typedef struct {
     gpuc_names files;     /* in their real folders */
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
-    size_t macro_includes; /* how many have been passed */
+    size_t macro_includes; /* counts each #include of a macro */
     const char *stranded;  /* a copied header that has one, and does not lie beside the source */
     bool takes_all;        /* every folder's file of a name counts, and not only the first */
     bool gives_paths;      /* a name that is found beside the including file is replaced by its path */
@@ -25006,14 +25009,11 @@ static bool gpuc_is_header_name(const char *name)
     return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
 }
 
-/* Appends the header's path, if the folder has it. Links are resolved up to the file itself, since compilers
- * look beside a link, and not beside its target, for what it includes. */
+/* Appends the header's path, if the folder has it. */
 static bool gpuc_find_header(const char *folder, const char *name, gpuc_text *real)
 {
-    char *path = gpuc_path_in(folder, name), *parent = gpuc_path_folder(path);
-    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(parent, real);
-    if (found) gpuc_text_printf(real, "/%s", gpuc_path_name(path));
-    free(parent);
+    char *path = gpuc_path_in(folder, name);
+    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_resolve_folder_of(path, real);
     free(path);
     return found;
 }
@@ -25044,16 +25044,27 @@ static void gpuc_add_namesakes(gpuc_header_walk *walk, const char *name)
     }
 }
 
+/* Whether the working folder has a file of that name which is neither the meant one nor a link to it. */
+static bool gpuc_is_hidden(const char *name, const char *meant)
+{
+    gpuc_text here = GPUC_ZEROED, there = GPUC_ZEROED;
+    const bool is_hidden =
+        gpuc_os_path_kind(name) == GPUC_PATH_FILE && gpuc_os_real_path(name, &here) &&
+        !(*meant && gpuc_os_real_path(meant, &there) && strcmp(here.data, there.data) == 0);
+    gpuc_text_free(&here);
+    gpuc_text_free(&there);
+    return is_hidden;
+}
+
 /* Adds the header that a name leads to, if any, and appends what to call it to `out`. Returns whether there
  * is one. Here and below, `out` and the including file's `folder` may be NULL. */
 static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
                              gpuc_text *out)
 {
-    gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
+    gpuc_text meant = GPUC_ZEROED;
     const bool found =
         (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
-    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
-                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    const bool is_shadowed = (found || !is_guess) && gpuc_is_hidden(name, gpuc_text_string(&meant));
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
@@ -25064,7 +25075,6 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     const bool has_copy = found && walk->copies && index < walk->copies->count;
     gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
     gpuc_text_free(&meant);
-    gpuc_text_free(&here);
     return found;
 }
 
@@ -25283,7 +25293,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
     if (walk.stranded)
         log->print(
             log,
-            "%s names a header by a macro, and the working folder hides one of yours: run from another\n",
+            "%s names a header by a macro, and the working folder has another file named like one of your "
+            "headers: remove that, or run from another folder\n",
             walk.stranded);
     sound = sound && !walk.stranded && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
@@ -25332,12 +25343,7 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, con
     char *path = gpuc_path_in(folder, name);
     gpuc_text identity = GPUC_ZEROED;
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
-    if (kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER) {
-        char *parent = gpuc_path_folder(path);
-        gpuc_os_real_path(parent, &identity);
-        gpuc_text_printf(&identity, "/%s", gpuc_path_name(path));
-        free(parent);
-    }
+    if (kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER) gpuc_resolve_folder_of(path, &identity);
     const size_t index = identity.size ? gpuc_word_index(&scan->identities, identity.data) : SIZE_MAX;
     if (index == scan->identities.count) {
         gpuc_add_word(&scan->files, path);
@@ -25485,7 +25491,7 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
 
 /* Whether the list was written in this very folder, and was not copied there. */
 GPUC_INTERNAL bool gpuc_inventory_is_own(const char *home);
-/* These two need the drivers' folder to be out of use. The first replaces all lists by one of those files. */
+/* These two need the drivers' folder to be out of use. The first writes one list in place of all. */
 GPUC_INTERNAL void gpuc_take_inventory(const char *home, const gpuc_names *files);
 /* Removes each file that no list has at its present size. Folders that were joined have several lists. */
 GPUC_INTERNAL void gpuc_enforce_inventory(const char *home);
@@ -25721,6 +25727,15 @@ void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
         strcmp(real.data, folder) == 0)
         gpuc_list_paths(folder, paths);
     gpuc_text_free(&real);
+}
+
+bool gpuc_resolve_folder_of(const char *path, gpuc_text *resolved)
+{
+    char *folder = gpuc_path_folder(path);
+    const bool exists = gpuc_os_real_path(folder, resolved);
+    if (exists) gpuc_text_printf(resolved, "/%s", gpuc_path_name(path));
+    free(folder);
+    return exists;
 }
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)

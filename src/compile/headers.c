@@ -16,7 +16,7 @@ typedef struct {
     gpuc_names files;     /* in their real folders */
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
-    size_t macro_includes; /* how many have been passed */
+    size_t macro_includes; /* counts each #include of a macro */
     const char *stranded;  /* a copied header that has one, and does not lie beside the source */
     bool takes_all;        /* every folder's file of a name counts, and not only the first */
     bool gives_paths;      /* a name that is found beside the including file is replaced by its path */
@@ -33,14 +33,11 @@ static bool gpuc_is_header_name(const char *name)
     return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
 }
 
-/* Appends the header's path, if the folder has it. Links are resolved up to the file itself, since compilers
- * look beside a link, and not beside its target, for what it includes. */
+/* Appends the header's path, if the folder has it. */
 static bool gpuc_find_header(const char *folder, const char *name, gpuc_text *real)
 {
-    char *path = gpuc_path_in(folder, name), *parent = gpuc_path_folder(path);
-    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(parent, real);
-    if (found) gpuc_text_printf(real, "/%s", gpuc_path_name(path));
-    free(parent);
+    char *path = gpuc_path_in(folder, name);
+    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_resolve_folder_of(path, real);
     free(path);
     return found;
 }
@@ -71,16 +68,27 @@ static void gpuc_add_namesakes(gpuc_header_walk *walk, const char *name)
     }
 }
 
+/* Whether the working folder has a file of that name which is neither the meant one nor a link to it. */
+static bool gpuc_is_hidden(const char *name, const char *meant)
+{
+    gpuc_text here = GPUC_ZEROED, there = GPUC_ZEROED;
+    const bool is_hidden =
+        gpuc_os_path_kind(name) == GPUC_PATH_FILE && gpuc_os_real_path(name, &here) &&
+        !(*meant && gpuc_os_real_path(meant, &there) && strcmp(here.data, there.data) == 0);
+    gpuc_text_free(&here);
+    gpuc_text_free(&there);
+    return is_hidden;
+}
+
 /* Adds the header that a name leads to, if any, and appends what to call it to `out`. Returns whether there
  * is one. Here and below, `out` and the including file's `folder` may be NULL. */
 static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
                              gpuc_text *out)
 {
-    gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
+    gpuc_text meant = GPUC_ZEROED;
     const bool found =
         (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
-    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
-                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    const bool is_shadowed = (found || !is_guess) && gpuc_is_hidden(name, gpuc_text_string(&meant));
     walk->is_shadowed |= is_shadowed;
     const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
@@ -91,7 +99,6 @@ static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     const bool has_copy = found && walk->copies && index < walk->copies->count;
     gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
     gpuc_text_free(&meant);
-    gpuc_text_free(&here);
     return found;
 }
 
@@ -310,7 +317,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
     if (walk.stranded)
         log->print(
             log,
-            "%s names a header by a macro, and the working folder hides one of yours: run from another\n",
+            "%s names a header by a macro, and the working folder has another file named like one of your "
+            "headers: remove that, or run from another folder\n",
             walk.stranded);
     sound = sound && !walk.stranded && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);

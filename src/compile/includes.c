@@ -46,12 +46,7 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, con
     char *path = gpuc_path_in(folder, name);
     gpuc_text identity = GPUC_ZEROED;
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
-    if (kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER) {
-        char *parent = gpuc_path_folder(path);
-        gpuc_os_real_path(parent, &identity);
-        gpuc_text_printf(&identity, "/%s", gpuc_path_name(path));
-        free(parent);
-    }
+    if (kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER) gpuc_resolve_folder_of(path, &identity);
     const size_t index = identity.size ? gpuc_word_index(&scan->identities, identity.data) : SIZE_MAX;
     if (index == scan->identities.count) {
         gpuc_add_word(&scan->files, path);

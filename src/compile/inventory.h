@@ -8,7 +8,7 @@
 
 /* Whether the list was written in this very folder, and was not copied there. */
 GPUC_INTERNAL bool gpuc_inventory_is_own(const char *home);
-/* These two need the drivers' folder to be out of use. The first replaces all lists by one of those files. */
+/* These two need the drivers' folder to be out of use. The first writes one list in place of all. */
 GPUC_INTERNAL void gpuc_take_inventory(const char *home, const gpuc_names *files);
 /* Removes each file that no list has at its present size. Folders that were joined have several lists. */
 GPUC_INTERNAL void gpuc_enforce_inventory(const char *home);

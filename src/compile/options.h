@@ -8,7 +8,7 @@
 /* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
  * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
-/* Appends a word to options, so that the function above gives it back. */
+/* Appends a word to options, quoted so that gpuc_split_options gives it back. */
 GPUC_INTERNAL void gpuc_put_option(gpuc_text *options, const char *word);
 /* Adds the user's build options, one to a word: the value of -D, -U or -I is joined on, so "-D X" becomes
  * "-DX". GPUC_REJECTED if a quote is left open. `log` may be NULL. */

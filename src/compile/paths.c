@@ -1,5 +1,6 @@
 #include "src/compile/paths.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 char *gpuc_path_in(const char *folder, const char *name)
@@ -30,4 +31,13 @@ void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
         strcmp(real.data, folder) == 0)
         gpuc_list_paths(folder, paths);
     gpuc_text_free(&real);
+}
+
+bool gpuc_resolve_folder_of(const char *path, gpuc_text *resolved)
+{
+    char *folder = gpuc_path_folder(path);
+    const bool exists = gpuc_os_real_path(folder, resolved);
+    if (exists) gpuc_text_printf(resolved, "/%s", gpuc_path_name(path));
+    free(folder);
+    return exists;
 }

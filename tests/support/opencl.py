@@ -86,22 +86,25 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
                        "a b/target.h": '#include "beside.h"\n', "a b/beside.h": "#define NEAR 10\n",
                        "a b/inner/beside.h": "#define NEAR 1\n",
                        "a b/deep.cl": '#define NAME "beside.h"\n#include "inner/named.h"\n#include <far.h>\n' + kernel,
-                       "a b/inner/named.h": "#include NAME\n",
+                       "a b/inner/named.h": "#include NAME\n", "a b/same.h": "#define FAR 2\n",
+                       "a b/same.cl": '#define NAME "beside.h"\n#include "inner/named.h"\n#include "same.h"\n' + kernel,
                        "a b/near.h": "#define NEAR 1\n", "near.h": "#define NEAR 10\n",
                        "more/far.h": "#define FAR 2\n", "far.h": "#define FAR 20\n"}.items():
         (top / name).parent.mkdir(exist_ok=True)
         (top / name).write_text(text)
     (top / "a b/inner/link.h").symlink_to("../target.h")
+    (top / "same.h").symlink_to("a b/same.h")
 
-    def run_with(source: str) -> Run:
+    def run_with(source: str, options: str = "-I more -DFAR_H=<far.h>") -> Run:
         return run(program("tests/programs/opencl_features.c"), "--device=opencl", "--filter=includes.*", cwd=top,
                    env=OPENCL[runtime] | {"KERNEL_FILE": str(top / "a b" / source),
-                                          "KERNEL_OPTIONS": "-I more -DFAR_H=<far.h>"})
+                                          "KERNEL_OPTIONS": options})
 
     for source in ("plain.cl", "macro.cl", "nested.cl", "spelled.cl", "linked.cl"):
         run_with(source).assert_passed()
     for source in ("angled.cl", "continued.cl"):
         test.assertIn("would take the working folder's", run_with(source).output)
+    run_with("same.cl", "").assert_passed()  # a link to the same file hides nothing
     test.assertIn("inner/named.h names a header by a macro", run_with("deep.cl").output)
     test.assertIn(f"{top}/a b/wrong.h:2", run_with("wrong.cl").output)
     test.assertIn("absent.h' file not found", run_with("absent.cl").output)
