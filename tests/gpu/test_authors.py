@@ -14,11 +14,12 @@ from support.suites import example
 DEVICES = ["cuda:0", "NVIDIA CUDA"]
 
 
-def with_nvcc(*sources: str) -> Path:
+def with_nvcc(*sources: str, flags: tuple[str, ...] = ()) -> Path:
     output = BUILD / "nvcc" / Path(sources[0]).stem
     output.parent.mkdir(parents=True, exist_ok=True)
     if not is_current(output, [ROOT / source for source in (*sources, "gpucheck.h")]):
-        subprocess.run(["nvcc", "-std=c++17", "-arch=native", "-I.", *sources, "-o", output], cwd=ROOT, check=True)
+        subprocess.run(["nvcc", "-std=c++17", "-arch=native", "-I.", *sources, *flags, "-o", output], cwd=ROOT,
+                       check=True)
     return output
 
 
@@ -34,6 +35,15 @@ class OwnMistakes(unittest.TestCase):
     def test_each_is_named(self) -> None:
         source = "tests/programs/own_launches.cu"
         assert_as_annotated(run(with_nvcc(source), "--device=cuda:0", env={}), source)
+
+
+class Libraries(unittest.TestCase):
+    def test_cublas_and_cub_fail_only_where_a_call_is_wrong(self) -> None:
+        source = "tests/programs/cuda/libraries.cu"
+        program = with_nvcc(source, flags=("-lcublas",))
+        assert_as_annotated(run(program, "--device=cuda:0", env={}), source)
+        done = run(program, "--device=cuda:0", "--quick", "--filter=cub.scans_one_too_many", env={})
+        self.assertEqual(done.counts(), Counts(passed=1), done.output)
 
 
 class Features(unittest.TestCase):
